@@ -1,0 +1,1 @@
+"""How people reach microexpr: HTTP, the command line and Python, with their settings."""

@@ -1,0 +1,1 @@
+"""What is measured: video, face, flow, head motion, features, events and simulation."""

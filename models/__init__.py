@@ -1,0 +1,1 @@
+"""What is learned: classifiers, their evaluation and their storage."""

@@ -1,0 +1,1 @@
+"""Micro-expression analysis of face video."""
