@@ -1,0 +1,62 @@
+"""Opening a video file so that FFmpeg reads that file and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+from av.video.stream import VideoStream
+
+from microexpr.core.errors import Code, InputError
+from microexpr.core.limits import Limits
+
+# Demuxers that hold their own pictures. Playlists (hls, dash, concat) name other files instead.
+_FORMATS = "mov,avi,matroska,mpeg,mpegts,flv,asf,mxf,gif,ogg,dv,yuv4mpegpipe,h264,hevc,mpegvideo"
+
+
+@contextmanager
+def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
+    """The file's main video stream, with a decoder that reports damage rather than hiding it."""
+    # FFmpeg counts padded rows, so its own cap is only a backstop above our exact check.
+    cap = {"max_pixels": str(min(2 * limits.pixels + 2**16, 2**31 - 1))}
+    # A file object without a name keeps FFmpeg from reading meaning into the path.
+    with path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
+        try:
+            container = av.open(
+                file,
+                "r",
+                options=cap,
+                container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "none"},
+                metadata_errors="replace",
+            )
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(
+                Code.UNDECODABLE,
+                "The file is not a video, a ZIP of frames or a TIFF that can be read. "
+                "Check that it plays, and that it was copied whole.",
+            ) from error
+        with container:
+            stream = _main_stream(container)
+            stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
+            # With threads, decoders report damage late or not at all.
+            stream.codec_context.thread_count = 1
+            yield stream
+
+
+def packets(stream: VideoStream) -> Generator[av.Packet[VideoStream]]:
+    """The stream's packets in stored order, less the empty ones that pad a timeline."""
+    assert isinstance(stream.container, av.container.InputContainer)
+    return (packet for packet in stream.container.demux(stream) if packet.size)
+
+
+def _main_stream(container: av.container.InputContainer) -> VideoStream:
+    stream = container.streams.best("video")
+    if not isinstance(stream, VideoStream):
+        raise InputError(Code.UNDECODABLE, "The file has no video track. Give a video of a face.")
+    if stream.codec_context is None:
+        raise InputError(
+            Code.UNDECODABLE, "The file's video codec is unknown. Convert it to H.264 or FFV1."
+        )
+    return stream

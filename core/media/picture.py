@@ -1,0 +1,61 @@
+"""From a decoded video picture to grey, upright, square pixels."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.sidedata.sidedata import Type as SideData
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
+
+from microexpr.core.media.clip import Pixels
+from microexpr.core.media.grey import to_grey
+
+
+class PictureConverter:
+    """Converts the pictures of one pass, all in the way that suits the first."""
+
+    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
+        self.width = square_width(first.width, pixel_aspect)
+        self._reformatter = VideoReformatter()
+        self._format = _target_format(first.format)
+        self._transposed, self._row_step, self._column_step = _orientation(first)
+
+    def __call__(self, picture: av.VideoFrame) -> Pixels:
+        pixels = self._reformatter.reformat(
+            picture,
+            width=self.width,
+            format=self._format,
+            interpolation=Interpolation.BICUBIC,
+            dst_color_range=ColorRange.JPEG,
+            threads=1,
+        ).to_ndarray()
+        if self._transposed:
+            pixels = pixels.swapaxes(0, 1)
+        return to_grey(pixels[:: self._row_step, :: self._column_step])
+
+
+def square_width(width: int, pixel_aspect: Fraction | None) -> int:
+    """The width at which pixels are square, the height being kept."""
+    return max(1, round(width * (pixel_aspect or 1)))
+
+
+def _target_format(source: av.VideoFormat) -> str:
+    """Luma where the video stores it; otherwise RGB, for the rule that images follow too."""
+    deep = any(component.bits > 8 for component in source.components)
+    if source.is_rgb or source.has_palette:
+        return "rgb48le" if deep else "rgb24"
+    return "gray16le" if deep else "gray"
+
+
+def _orientation(picture: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether to transpose, then the steps along rows and columns that make it upright.
+
+    The display matrix is read, since `picture.rotation` takes a mirror for a half turn.
+    """
+    side_data = picture.side_data.get(SideData.DISPLAYMATRIX)
+    if side_data is None:
+        return False, 1, 1
+    a, b, _, c, d = np.frombuffer(bytes(side_data), np.int32)[:5].tolist()
+    transposed = abs(b) > abs(a)
+    down, right = (b, c) if transposed else (d, a)
+    return transposed, -1 if down < 0 else 1, -1 if right < 0 else 1
