@@ -1,0 +1,38 @@
+"""Which clips are held out together."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from microexpr.core.errors import Code, InputError
+from microexpr.core.records import Integers
+from microexpr.models.evaluation.table import MIN_SUBJECTS, FeatureTable
+from microexpr.models.svm.folds import deal
+
+
+class Split(StrEnum):
+    """What is held out: a `subject` (LOSO), a `video` (LOVO), or another `database`.
+
+    With `video` the classifier has met the test clip's subject, which flatters it.
+    """
+
+    SUBJECT = "subject"
+    VIDEO = "video"
+    DATABASE = "database"
+
+
+def outer_folds(table: FeatureTable, split: Split, folds: int | None = None) -> Integers:
+    """Each clip's fold (N,), from 0. `folds` holds out subjects in that many groups, not singly."""
+    if split is Split.DATABASE:
+        raise InputError(
+            Code.BAD_OPTION, "Scoring across databases needs a second one to test on.", "split"
+        )
+    if folds is None:
+        return table.subject_numbers if split is Split.SUBJECT else np.arange(len(table.clips))
+    if split is Split.VIDEO or folds < MIN_SUBJECTS:
+        raise InputError(
+            Code.BAD_OPTION,
+            f"{folds} folds by {split} were asked for; give {MIN_SUBJECTS} or more, by subject.",
+            "folds",
+        )
+    return deal(table.subject_numbers, folds)

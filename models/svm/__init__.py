@@ -1,0 +1,1 @@
+"""The support vector machine. Predicting needs NumPy alone; only `solver` needs scikit-learn."""
