@@ -5,6 +5,7 @@ from typing import Protocol
 
 import torch
 
+from microexpr.core.face.fan import FanLandmarker, load_fan
 from microexpr.core.face.landmarks import Face
 from microexpr.core.face.mesh import MeshLandmarker
 from microexpr.core.face.weights import load_networks
@@ -27,4 +28,4 @@ def load_landmarker(
 ) -> Landmarker:
     """Load a back end onto `device`, fetching its weights if this is their first use."""
     mesh = MeshLandmarker(load_networks(weights_dir), device)
-    return mesh
+    return FanLandmarker(load_fan(), mesh, device) if backend == LandmarkBackend.FAN else mesh

@@ -11,11 +11,13 @@ from microexpr.core.face.networks import BlazeFace
 from microexpr.core.face.window import GreyImage, Window
 from microexpr.core.records import Floats
 
-# BlazeFace sees faces down to about a sixth of its crop, so smaller ones need smaller tiles.
-_TILE_RATIO = 2.0
-_TILE_OVERLAP = 0.3
-_SMALLEST_TILE_PX = 300
-_MOST_TILE_SIZES = 3
+# BlazeFace sees faces down to about a seventh of its crop, so smaller ones need smaller tiles.
+_TILE_RATIO = 1.8
+_TILE_OVERLAP = 0.2
+_SMALLEST_TILE_PX = 240
+_MOST_TILE_SIZES = 4
+# A strip this thin holds no face, and is not worth another row of tiles.
+_UNSEARCHED_IN_TILES = 0.05
 # A face that fills the frame is seen only with some room around it.
 _MARGIN = 1.3
 _TILES_PER_BATCH = 8
@@ -58,8 +60,10 @@ def tiles(height_px: int, width_px: int) -> Iterator[Window]:
 
 
 def _offsets(length_px: int, side_px: float) -> Floats:
-    slack_px = max(length_px - side_px, 0)
-    gaps = math.ceil(slack_px / ((1 - _TILE_OVERLAP) * side_px))
+    slack_px = length_px - side_px
+    if slack_px < _UNSEARCHED_IN_TILES * side_px:
+        return np.zeros(1)
+    gaps = math.ceil(round(slack_px / ((1 - _TILE_OVERLAP) * side_px), 6))
     return np.linspace(-slack_px / 2, slack_px / 2, gaps + 1)
 
 

@@ -18,7 +18,7 @@ _MOUTH = slice(48, 66)
 _MESH_OUTER_EYE_CORNERS_AND_TEMPLES = np.array([[33, 127, 234], [263, 356, 454]])
 
 # How far the nose's bridge stands before the sides of the jaw, in half widths of the face.
-_BRIDGE_DEPTH = 1.0
+_BRIDGE_DEPTH = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ class Face:
 
     @property
     def yaw_radians(self) -> float:
-        """Roughly how far the head is turned: positive when the nose points to the image's right."""
+        """The head's rough turn: positive when the nose points to the image's right."""
         if self.surface is not None:
             left, right = self.surface[_MESH_OUTER_EYE_CORNERS_AND_TEMPLES].mean(axis=1)
             across = right - left

@@ -2,26 +2,33 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from microexpr.core.face.detection import detect
 from microexpr.core.face.landmarks import Face
 from microexpr.core.face.networks import FaceNetworks
-from microexpr.core.face.scheme import landmarks_on
+from microexpr.core.face.scheme import landmarks_on, mirrored
 from microexpr.core.face.window import GreyImage, Window
+from microexpr.core.records import Floats
 
-_LEAST_PRESENCE_LOGIT = 0.0
+# Settled faces score about 15 to 30, tight crops included, and look-alikes below 0. A face that is
+# still badly framed scores in between, so it may be refitted.
+_PRESENT_LOGIT = 5.0
+_ABSENT_LOGIT = 0.0
 _MOST_FITS = 6
-_SETTLED_IN_SIDES = 0.01
+_SETTLED_IN_SIDES = 0.02
 # The mesh was trained on crops 1.5 times the size of its own vertices, which include a forehead.
 _WINDOW_IN_FACES = 1.5
-_FOREHEAD_IN_HEIGHTS = 0.2
+_FOREHEAD_IN_HEIGHTS = 0.25
 
 
 class MeshLandmarker:
     """A `Landmarker` that also gives depth. It keeps no state between calls."""
 
     def __init__(self, networks: FaceNetworks, device: torch.device) -> None:
-        self._networks = networks.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        # PyTorch's stubs lack `memory_format`, though depthwise convolutions prefer this one.
+        networks.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._networks = networks.to(device)
         self._device = device
 
     @torch.inference_mode()
@@ -29,6 +36,8 @@ class MeshLandmarker:
         """Every face in the image, the largest first."""
         faces: list[Face] = []
         for window in detect(self._networks.detector, image, self._device):
+            if any(_is_centred_on(window, known) for known in faces):
+                continue
             face = self._settle(image, window)
             if face is not None and not any(face.is_at(known) for known in faces):
                 faces.append(face)
@@ -43,32 +52,44 @@ class MeshLandmarker:
     def _settle(self, image: GreyImage, window: Window) -> Face | None:
         """Refit until the window stops moving, so that the result forgets where it began."""
         for _ in range(_MOST_FITS):
-            face = self._fit(image, window)
-            if face is None:
+            crop = window.crop(image, self._networks.mesh.INPUT_PX)
+            if crop is None:
                 return None
+            vertices, presence = self._fit(crop)
+            if presence < _ABSENT_LOGIT:
+                return None
+            depth_px = window.side_px * vertices[:, 2]
+            surface = np.column_stack([window.to_source(vertices[:, :2]), depth_px])
+            face = Face(landmarks_on(surface), surface)
             previous, window = window, _window_around(face)
             if _change_in_sides(previous, window) < _SETTLED_IN_SIDES:
                 break
-        return face
+        return face if presence >= _PRESENT_LOGIT else None
 
-    def _fit(self, image: GreyImage, window: Window) -> Face | None:
-        crop = window.crop(image, self._networks.mesh.INPUT_PX)
-        if crop is None:
-            return None
-        vertices, presence = self._networks.mesh(crop[None].to(self._device))
-        if presence.item() < _LEAST_PRESENCE_LOGIT:
-            return None
-        local = vertices[0].cpu().double().numpy()
-        surface = np.column_stack([window.to_source(local[:, :2]), window.side_px * local[:, 2]])
-        return Face(landmarks_on(surface), surface)
+    def _fit(self, crop: Tensor) -> tuple[Floats, float]:
+        """Average over the crop and its mirror image: the network alone is not even-handed."""
+        pair = torch.stack([crop, crop.flip(-1)]).to(self._device)
+        vertices, presence = self._networks.mesh(pair)
+        direct, reflected = vertices.cpu().double().numpy()
+        return (direct + mirrored(reflected)) / 2, presence.mean().item()
 
 
-def _window_around(face: Face) -> Window:
+def head_bounds(face: Face) -> tuple[Floats, Floats]:
+    """The centre, and the width and height, of a box from forehead to chin along a face's axes."""
     upright = face.landmarks @ face.axes.T
     low, high = upright.min(axis=0), upright.max(axis=0)
     low[1] -= _FOREHEAD_IN_HEIGHTS * (high[1] - low[1])
-    side_px = _WINDOW_IN_FACES * float((high - low).max())
-    return Window((low + high) / 2 @ face.axes, side_px, face.axes)
+    return (low + high) / 2 @ face.axes, high - low
+
+
+def _window_around(face: Face) -> Window:
+    centre_px, extent_px = head_bounds(face)
+    return Window(centre_px, _WINDOW_IN_FACES * float(extent_px.max()), face.axes)
+
+
+def _is_centred_on(window: Window, face: Face) -> bool:
+    apart_px = np.linalg.norm(window.centre_px - face.landmarks.mean(axis=0))
+    return bool(apart_px < face.size_px / 2)
 
 
 def _change_in_sides(before: Window, after: Window) -> float:

@@ -104,7 +104,7 @@ class BlazeFace(nn.Module):
         coarse = self.coarse(fine)
         logits = _by_anchor(self.fine_scores(fine), self.coarse_scores(coarse), 1)
         boxes = _by_anchor(self.fine_boxes(fine), self.coarse_boxes(coarse), 16)
-        pairs = boxes.unflatten(2, (8, 2)) / self.INPUT_PX
+        pairs = boxes.reshape(len(crops), -1, 8, 2) / self.INPUT_PX
         points = pairs[:, :, [0, 2, 3]] + self.anchors[:, None]
         return logits[..., 0].sigmoid(), pairs[:, :, 1].mean(dim=-1), points
 
@@ -133,7 +133,7 @@ class FaceMesh(nn.Module):
         self.presence = nn.Sequential(_mesh_stage(128, 128), _mesh_head(1))
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        """From crops in [0, 1], vertices `(B, 468, 3)` and the logit `(B,)` that a face is there."""
+        """From crops in [0, 1], vertices `(B, 468, 3)` and the logit `(B,)` of a face."""
         features = self.trunk(crops)
         vertices = self.vertices(features).unflatten(1, (self.VERTICES, 3)) / self.INPUT_PX
         vertices[..., :2] -= 0.5
