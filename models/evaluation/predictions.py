@@ -15,17 +15,14 @@ def predict(
     training: FeatureTable, kept: Flags, test: FeatureTable, held: Flags, choice: Choice, fold: int
 ) -> list[Prediction]:
     """Fit to the `kept` clips of one table, and read the `held` clips of the same or another."""
-    present, targets = np.unique(training.targets[kept], return_inverse=True)
     classifier = fit_classifier(
         training.variants[choice.variant][kept],
-        targets,
+        training.targets[kept],
         training.subject_numbers[kept],
         choice.settings,
     )
     vectors = test.variants[choice.variant][held]
-    probabilities = np.zeros((len(vectors), len(training.classes)))
-    # Holding out subjects in groups can leave a rare class with no clips to learn from.
-    probabilities[:, present] = classifier.probabilities(vectors)
+    probabilities = classifier.probabilities(vectors)
     return [
         Prediction(
             clip=test.clips[row],

@@ -35,4 +35,13 @@ def outer_folds(table: FeatureTable, split: Split, folds: int | None = None) -> 
             f"{folds} folds by {split} were asked for; give {MIN_SUBJECTS} or more, by subject.",
             "folds",
         )
-    return deal(table.subject_numbers, folds)
+    dealt = deal(table.subject_numbers, folds)
+    for target, label in enumerate(table.classes):
+        if len(set(dealt[table.targets == target])) == 1:
+            raise InputError(
+                Code.BAD_OPTION,
+                f"With {folds} folds, every subject of the class {label!r} is held out at once, "
+                "which leaves none to learn it from. Use more folds, or hold out subjects singly.",
+                "folds",
+            )
+    return dealt

@@ -34,8 +34,8 @@ class Classifier:
     def probabilities(self, vectors: Floats) -> Floats:
         """From (M, D) to (M, K). With balanced classes, each is taken as equally likely before."""
         logits = self.sharpness * self.machine.margins(self._kernel(vectors))
-        odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def familiar(self, vectors: Floats) -> Flags:
         """Whether each of (M, D) is as near the training data as a new subject's clips are."""

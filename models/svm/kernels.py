@@ -56,7 +56,7 @@ def kernel_matrix(gram: Gram, settings: SvmSettings) -> Floats:
         case Kernel.LINEAR:
             return gram.products
         case Kernel.RBF:
-            return np.exp(-settings.gamma * gram.squared_distances)
+            return np.asarray(np.exp(-settings.gamma * gram.squared_distances))
         case Kernel.POLYNOMIAL:
             return _power(settings.gamma * gram.products + settings.coef, settings.degree)
 
