@@ -1,6 +1,7 @@
 """The second back end: Bulat and Tzimiropoulos's FAN, on faces that the mesh has found."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -37,18 +38,19 @@ def load_fan() -> nn.Module:
         ) from error
 
     url = models_urls[f"2DFAN-{_HOURGLASSES}"]
+    checkpoint = Path(torch.hub.get_dir(), "checkpoints", url.rpartition("/")[2])
     network: nn.Module = FAN(_HOURGLASSES)
     try:
-        network.load_state_dict(
-            torch.hub.load_state_dict_from_url(
-                url, map_location="cpu", progress=False, weights_only=True
-            )
-        )
+        if not checkpoint.exists():
+            # `load_state_dict_from_url` would announce this on standard output, among results.
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            torch.hub.download_url_to_file(url, str(checkpoint), progress=False)
+        network.load_state_dict(torch.load(checkpoint, map_location="cpu", weights_only=True))
     except (OSError, EOFError, RuntimeError, pickle.UnpicklingError) as error:
         raise SetupError(
             Code.UNAVAILABLE,
             f"FAN's weights could not be loaded ({error}). On a connected machine download {url}, "
-            f"and copy it into {torch.hub.get_dir()}/checkpoints.",
+            f"and copy it to {checkpoint}.",
         ) from error
     return network.eval().requires_grad_(False)
 
