@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
@@ -46,3 +48,9 @@ class Clip(ABC):
     @abstractmethod
     def sha256(self) -> str:
         """The digest of the file, or of all frames of a folder or an array."""
+
+
+def file_sha256(path: Path) -> str:
+    """A file's digest, as `sha256sum` prints it."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

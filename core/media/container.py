@@ -11,6 +11,8 @@ from av.video.stream import VideoStream
 
 from microexpr.core.errors import Code, InputError
 from microexpr.core.limits import Limits
+from microexpr.core.media.ranges import too_few_frames
+from microexpr.core.media.truncation import DAMAGE, find_break
 
 # Demuxers that hold their own pictures. Playlists (hls, dash, concat) name other files instead.
 _FORMATS = "mov,avi,matroska,mpeg,mpegts,flv,asf,mxf,gif,ogg,dv,yuv4mpegpipe,h264,hevc,mpegvideo"
@@ -32,6 +34,8 @@ def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:
+            if find_break(path) is not None:
+                raise too_few_frames(0, DAMAGE) from error
             raise InputError(
                 Code.UNDECODABLE,
                 "The file is not a video, a ZIP of frames or a TIFF that can be read. "
@@ -39,6 +43,7 @@ def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
             ) from error
         with container:
             stream = _main_stream(container)
+            limits.check_frame_size(stream.width, stream.height)
             stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
             # With threads, decoders report damage late or not at all.
             stream.codec_context.thread_count = 1

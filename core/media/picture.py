@@ -7,6 +7,8 @@ import numpy as np
 from av.sidedata.sidedata import Type as SideData
 from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
+from microexpr.core.errors import Code, InputError
+from microexpr.core.limits import Limits
 from microexpr.core.media.clip import Pixels
 from microexpr.core.media.grey import to_grey
 
@@ -14,16 +16,26 @@ from microexpr.core.media.grey import to_grey
 class PictureConverter:
     """Converts the pictures of one pass, all in the way that suits the first."""
 
-    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
-        self.width = square_width(first.width, pixel_aspect)
+    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None, limits: Limits) -> None:
+        self._stored_size = first.width, first.height
+        self._width = max(1, round(first.width * (pixel_aspect or 1)))
+        limits.check_frame_size(max(first.width, self._width), first.height)
         self._reformatter = VideoReformatter()
         self._format = _target_format(first.format)
         self._transposed, self._row_step, self._column_step = _orientation(first)
 
     def __call__(self, picture: av.VideoFrame) -> Pixels:
+        if (picture.width, picture.height) != self._stored_size:
+            raise InputError(
+                Code.UNDECODABLE,
+                "The video changes size from {}×{} to {}×{}. Choose a range of one size with "
+                "start_frame and end_frame.".format(
+                    *self._stored_size, picture.width, picture.height
+                ),
+            )
         pixels = self._reformatter.reformat(
             picture,
-            width=self.width,
+            width=self._width,
             format=self._format,
             interpolation=Interpolation.BICUBIC,
             dst_color_range=ColorRange.JPEG,
@@ -32,11 +44,6 @@ class PictureConverter:
         if self._transposed:
             pixels = pixels.swapaxes(0, 1)
         return to_grey(pixels[:: self._row_step, :: self._column_step])
-
-
-def square_width(width: int, pixel_aspect: Fraction | None) -> int:
-    """The width at which pixels are square, the height being kept."""
-    return max(1, round(width * (pixel_aspect or 1)))
 
 
 def _target_format(source: av.VideoFormat) -> str:

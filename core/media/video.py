@@ -1,9 +1,9 @@
-"""Video files, decoded by PyAV."""
+"""Video files as clips."""
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -11,46 +11,145 @@ import numpy as np
 from av.video.stream import VideoStream
 
 from microexpr.core.limits import Limits
-from microexpr.core.media.clip import Clip, Frame
-from microexpr.core.media.container import open_stream, packets
+from microexpr.core.media import notices
+from microexpr.core.media.clip import Clip, Frame, file_sha256
+from microexpr.core.media.container import open_stream
+from microexpr.core.media.decoding import DamageError, decode, slots_count_frames
 from microexpr.core.media.picture import PictureConverter
-from microexpr.core.media.ranges import required_fps, select
-from microexpr.core.media.timeline import read_timeline
+from microexpr.core.media.ranges import (
+    check_bounds,
+    check_enough,
+    required_fps,
+    select,
+    too_few_frames,
+)
+from microexpr.core.media.timeline import Timeline, read_timeline
+from microexpr.core.media.truncation import DAMAGE, find_break
 from microexpr.core.options import Options
+from microexpr.core.records import Floats, Notice
+
+# Packets read past the range: enough to settle its order, and to give a long recording's length.
+_SPARE_PACKETS = 20_000
 
 
 class VideoClip(Clip):
-    """A video's frames, numbered in display order."""
+    """A video's frames, numbered as a decoder shows them. Reading stops at the first damage."""
 
     def __init__(self, path: Path, options: Options, limits: Limits) -> None:
         self._path, self._options, self._limits = path, options, limits
-        with open_stream(path, limits) as stream:
-            timeline = read_timeline(stream, 10**6)
+        self._opening_notices: list[Notice] = []
+        self._timeline = self._read_timeline()
         first = options.first_frame_number
-        self._range = select(range(first, first + len(timeline)), options, limits)
-        times = timeline.times_seconds
-        if options.fps or times is None:
-            times = np.arange(len(timeline)) / required_fps(options, "The file has")
-        self._times = times
-        span = times[self._range[-1]] - times[self._range[0]]
-        self.fps = round(float((len(self._range) - 1) / span), 6)
-        self.warnings = timeline.notices
+        with open_stream(path, limits) as stream:
+            self._inspect_first_picture(stream)
+            numbers = range(first, first + len(self._timeline))
+            damage = DAMAGE if self._timeline.damaged else None
+            self._positions = select(numbers, options, limits, damage)
+            self._times_seconds = self._choose_times(stream)
+        self._entry = self._choose_entry()
+        self._summarise(self._times_seconds[self._positions].tolist(), self._timeline.damaged)
 
     def frames(self) -> Generator[Frame]:
+        times_seconds = []
+        damaged = self._timeline.damaged
         with open_stream(self._path, self._limits) as stream:
             convert = None
-            for position, picture in zip(range(self._range.stop), _decode(stream), strict=False):
-                convert = convert or PictureConverter(picture, stream.sample_aspect_ratio)
-                if position in self._range:
-                    number = self._options.first_frame_number + position
-                    yield Frame(number, float(self._times[position]), convert(picture))
+            try:
+                for position, slot, picture in self._pictures(stream):
+                    if convert is None:
+                        aspect = stream.sample_aspect_ratio
+                        convert = PictureConverter(picture, aspect, self._limits)
+                    time = float(self._times_seconds[position if self._options.fps else slot])
+                    times_seconds.append(time)
+                    yield Frame(self._options.first_frame_number + position, time, convert(picture))
+            except DamageError:
+                damaged = True
+        self._summarise(times_seconds, damaged)
 
     def sha256(self) -> str:
-        with self._path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_sha256(self._path)
 
+    def _read_timeline(self) -> Timeline:
+        """The timeline as far as the range needs it, however long the recording."""
+        options, limits = self._options, self._limits
+        start = max(0, (options.start_frame or 0) - options.first_frame_number)
+        max_packets = start + limits.frames + _SPARE_PACKETS
+        with open_stream(self._path, limits) as stream:
+            timeline = read_timeline(stream, max_packets, find_break(self._path))
+        last = len(timeline) + options.first_frame_number - 1
+        runs_on = options.end_frame is None or options.end_frame > last
+        if len(timeline.slots) == max_packets and runs_on:
+            count = len(timeline) - start
+            limits.check("frames", count, f"There are at least {count:,} frames to analyse")
+        return timeline
 
-def _decode(stream: VideoStream) -> Generator[av.VideoFrame]:
-    for packet in packets(stream):
-        yield from stream.decode(packet)
-    yield from stream.decode(None)
+    def _inspect_first_picture(self, stream: VideoStream) -> None:
+        """Learn what only the decoder knows: where the frames begin, and how they are stored."""
+        timeline = self._timeline
+        if not len(timeline):
+            raise too_few_frames(0, DAMAGE)
+        try:
+            slot, picture = next(decode(stream, timeline, timeline.keyframes[0]))
+        except (DamageError, StopIteration):
+            raise too_few_frames(0, DAMAGE) from None
+        self._limits.check_frame_size(picture.width, picture.height)
+        self._slots_count_frames = slots_count_frames(stream, timeline, picture)
+        if skipped := slot if timeline.slots_known else timeline.keyframes[0]:
+            self._timeline = timeline.from_slot(skipped)
+            self._opening_notices.append(notices.leading_frames_skipped(skipped))
+        if picture.interlaced_frame:
+            self._opening_notices.append(notices.INTERLACED)
+
+    def _choose_times(self, stream: VideoStream) -> Floats:
+        """Each slot's time: by the caller's rate, else the file's times, else the codec's rate."""
+        stated_fps = stream.codec_context.framerate
+        if self._options.fps is None and self._timeline.times_seconds is not None:
+            return self._timeline.times_seconds
+        if self._options.fps is None and stated_fps:
+            self._opening_notices.append(notices.no_frame_times(float(stated_fps)))
+            return np.arange(len(self._timeline)) / float(stated_fps)
+        return np.arange(len(self._timeline)) / required_fps(self._options, "The file has")
+
+    def _choose_entry(self) -> int:
+        """The packet that passes begin at: the keyframe before the range, where that is exact."""
+        timeline = self._timeline
+        nearest = timeline.keyframe_before(self._positions.start)
+        if self._slots_count_frames and nearest != timeline.keyframes[0]:
+            # With gradual refresh, a packet marked as a keyframe is not a whole picture.
+            with open_stream(self._path, self._limits) as stream, suppress(DamageError):
+                slot, _ = next(decode(stream, timeline, nearest), (None, None))
+                if slot == timeline.slots[nearest]:
+                    return nearest
+        return timeline.keyframes[0]
+
+    def _pictures(self, stream: VideoStream) -> Generator[tuple[int, int, av.VideoFrame]]:
+        """The range's pictures, each with its position among the frames and its slot."""
+        timeline, wanted, exact = self._timeline, self._positions, self._slots_count_frames
+        position, slot = wanted.start if exact else 0, -1
+        for packet_slot, picture in decode(stream, timeline, self._entry):
+            if exact and packet_slot < wanted.start:
+                continue
+            slot = max(slot + 1, packet_slot if timeline.slots_known else 0)
+            if (exact and packet_slot != position) or slot >= len(self._times_seconds):
+                raise DamageError
+            if position >= wanted.start:
+                yield position, slot, picture
+            position += 1
+            if position == wanted.stop:
+                return
+        if exact or timeline.damaged:
+            raise DamageError
+        first = self._options.first_frame_number
+        check_bounds(self._options, first, first + position - 1)
+
+    def _summarise(self, times_seconds: Sequence[float], damaged: bool) -> None:
+        """Set `fps` and `warnings` from the times of the range's frames."""
+        count = len(times_seconds)
+        check_enough(count, DAMAGE if damaged else None)
+        first = self._options.first_frame_number + self._positions.start
+        self.fps = round((count - 1) / (times_seconds[-1] - times_seconds[0]), 6)
+        self.warnings = [
+            *([notices.truncated(DAMAGE, first, first + count - 1)] if damaged else []),
+            *self._opening_notices,
+            *notices.variable_frame_rate(times_seconds, first, self._timeline.tick_seconds),
+        ]
