@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from microexpr.core.errors import Code, InputError
@@ -21,15 +22,35 @@ _FORMATS = "mov,avi,matroska,mpeg,mpegts,flv,asf,mxf,gif,ogg,dv,yuv4mpegpipe,h26
 @contextmanager
 def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
     """The file's main video stream, with a decoder that reports damage rather than hiding it."""
-    # FFmpeg counts padded rows, so its own cap is only a backstop above our exact check.
+    # Opening a file decodes its first pictures. FFmpeg counts padded rows, so its own cap on
+    # them is a backstop above our exact check.
     cap = {"max_pixels": str(min(2 * limits.pixels + 2**16, 2**31 - 1))}
+    with _open_container(path, cap) as container:
+        stream = _main_stream(container)
+        # A decoder that met the cap has forgotten the size.
+        size = (stream.width, stream.height) if stream.width else _declared_size(path)
+        limits.check_frame_size(*size)
+        stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
+        # With threads, decoders report damage late or not at all.
+        stream.codec_context.thread_count = 1
+        yield stream
+
+
+def packets(stream: VideoStream) -> Generator[av.Packet[VideoStream]]:
+    """The stream's packets in stored order, less the empty ones that pad a timeline."""
+    assert isinstance(stream.container, InputContainer)
+    return (packet for packet in stream.container.demux(stream) if packet.size)
+
+
+@contextmanager
+def _open_container(path: Path, options: dict[str, str]) -> Iterator[InputContainer]:
     # A file object without a name keeps FFmpeg from reading meaning into the path.
     with path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
         try:
             container = av.open(
                 file,
                 "r",
-                options=cap,
+                options=options,
                 container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "none"},
                 metadata_errors="replace",
             )
@@ -42,21 +63,16 @@ def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
                 "Check that it plays, and that it was copied whole.",
             ) from error
         with container:
-            stream = _main_stream(container)
-            limits.check_frame_size(stream.width, stream.height)
-            stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
-            # With threads, decoders report damage late or not at all.
-            stream.codec_context.thread_count = 1
-            yield stream
+            yield container
 
 
-def packets(stream: VideoStream) -> Generator[av.Packet[VideoStream]]:
-    """The stream's packets in stored order, less the empty ones that pad a timeline."""
-    assert isinstance(stream.container, av.container.InputContainer)
-    return (packet for packet in stream.container.demux(stream) if packet.size)
+def _declared_size(path: Path) -> tuple[int, int]:
+    with _open_container(path, {"codec_whitelist": "none"}) as container:
+        stream = _main_stream(container)
+        return stream.width, stream.height
 
 
-def _main_stream(container: av.container.InputContainer) -> VideoStream:
+def _main_stream(container: InputContainer) -> VideoStream:
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream):
         raise InputError(Code.UNDECODABLE, "The file has no video track. Give a video of a face.")

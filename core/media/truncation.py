@@ -12,10 +12,11 @@ from typing import BinaryIO, NamedTuple
 DAMAGE = "The file is cut short or damaged"
 
 _MAX_CHUNKS = 1_000_000  # Hours of video; it bounds the time that a file of tiny chunks can take.
-_HEADER_BYTES = 32
+_HEADER_BYTES = 64
 _OPEN_ENDED = 2**63
 _MATROSKA_SEGMENT, _MATROSKA_CLUSTER = bytes.fromhex("18538067"), bytes.fromhex("1f43b675")
 _MXF_KEY = bytes.fromhex("060e2b34")
+_MXF_HEADER_PARTITION = _MXF_KEY + bytes.fromhex("020501010d0102010102")
 _ASF_HEADER = bytes.fromhex("3026b2758e66cf11")
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _TRANSPORT_LAYOUTS = ((0, 188), (4, 192), (0, 204))  # The sync byte's place; the packet's size.
@@ -58,6 +59,7 @@ def find_break(path: Path) -> int | None:
 
 
 def _follow(file: BinaryIO, read_chunk: Callable[[bytes], _Chunk | None]) -> int | None:
+    """Walk the chain. `read_chunk` reads a header, and gives None for bytes that aren't one."""
     size = file.seek(0, io.SEEK_END)
     offset = promised = 0
     for _ in range(_MAX_CHUNKS):
@@ -110,7 +112,11 @@ def _mxf_triplet(header: bytes) -> _Chunk | None:
         return None
     extra = max(0, header[16] - 0x80)
     length = int.from_bytes(header[17 : 17 + extra]) if extra else header[16]
-    return _Chunk(17 + extra + length, _OPEN_ENDED, is_bulk=True)
+    start, promised = 17 + extra, 0
+    if header.startswith(_MXF_HEADER_PARTITION):
+        footer = int.from_bytes(header[start + 24 : start + 32])
+        promised = footer + 1 if footer else _OPEN_ENDED
+    return _Chunk(start + length, promised, is_bulk=True)
 
 
 def _mp4_box(header: bytes) -> _Chunk | None:

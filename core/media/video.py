@@ -10,6 +10,7 @@ import av
 import numpy as np
 from av.video.stream import VideoStream
 
+from microexpr.core.errors import Code, InputError
 from microexpr.core.limits import Limits
 from microexpr.core.media import notices
 from microexpr.core.media.clip import Clip, Frame, file_sha256
@@ -26,10 +27,12 @@ from microexpr.core.media.ranges import (
 from microexpr.core.media.timeline import Timeline, read_timeline
 from microexpr.core.media.truncation import DAMAGE, find_break
 from microexpr.core.options import Options
-from microexpr.core.records import Floats, Notice
+from microexpr.core.records import Floats
 
 # Packets read past the range: enough to settle its order, and to give a long recording's length.
 _SPARE_PACKETS = 20_000
+# Nearly three hours at 200 fps. It bounds the memory that the timeline takes.
+_LATEST_START = 2_000_000
 
 
 class VideoClip(Clip):
@@ -37,17 +40,27 @@ class VideoClip(Clip):
 
     def __init__(self, path: Path, options: Options, limits: Limits) -> None:
         self._path, self._options, self._limits = path, options, limits
-        self._opening_notices: list[Notice] = []
-        self._timeline = self._read_timeline()
-        first = options.first_frame_number
+        timeline = self._read_timeline()
         with open_stream(path, limits) as stream:
-            self._inspect_first_picture(stream)
-            numbers = range(first, first + len(self._timeline))
-            damage = DAMAGE if self._timeline.damaged else None
-            self._positions = select(numbers, options, limits, damage)
-            self._times_seconds = self._choose_times(stream)
+            skipped, picture = _first_picture(stream, timeline)
+            limits.check_frame_size(picture.width, picture.height)
+            self._slots_count_frames = slots_count_frames(stream, timeline, picture)
+            stated_fps = float(stream.codec_context.framerate or 0)
+        self._timeline = timeline.from_slot(skipped)
+
+        first = options.first_frame_number
+        numbers = range(first, first + len(self._timeline))
+        self._positions = select(numbers, options, limits, DAMAGE if timeline.damaged else None)
+        self._times_seconds = self._choose_times(stated_fps)
         self._entry = self._choose_entry()
-        self._summarise(self._times_seconds[self._positions].tolist(), self._timeline.damaged)
+
+        untimed = timeline.times_seconds is None and options.fps is None
+        self._opening_notices = [
+            *([notices.leading_frames_skipped(skipped)] if skipped else []),
+            *([notices.INTERLACED] if picture.interlaced_frame else []),
+            *([notices.no_frame_times(stated_fps)] if untimed else []),
+        ]
+        self._summarise(self._times_seconds[self._positions].tolist(), timeline.damaged)
 
     def frames(self) -> Generator[Frame]:
         times_seconds = []
@@ -73,7 +86,7 @@ class VideoClip(Clip):
         """The timeline as far as the range needs it, however long the recording."""
         options, limits = self._options, self._limits
         start = max(0, (options.start_frame or 0) - options.first_frame_number)
-        max_packets = start + limits.frames + _SPARE_PACKETS
+        max_packets = min(start, _LATEST_START) + limits.frames + _SPARE_PACKETS
         with open_stream(self._path, limits) as stream:
             timeline = read_timeline(stream, max_packets, find_break(self._path))
         last = len(timeline) + options.first_frame_number - 1
@@ -81,34 +94,19 @@ class VideoClip(Clip):
         if len(timeline.slots) == max_packets and runs_on:
             count = len(timeline) - start
             limits.check("frames", count, f"There are at least {count:,} frames to analyse")
+            raise InputError(
+                Code.TOO_LARGE,
+                f"The range lies beyond the file's first {max_packets:,} frames, which are all "
+                "that can be indexed. Split the recording.",
+            )
         return timeline
 
-    def _inspect_first_picture(self, stream: VideoStream) -> None:
-        """Learn what only the decoder knows: where the frames begin, and how they are stored."""
-        timeline = self._timeline
-        if not len(timeline):
-            raise too_few_frames(0, DAMAGE)
-        try:
-            slot, picture = next(decode(stream, timeline, timeline.keyframes[0]))
-        except (DamageError, StopIteration):
-            raise too_few_frames(0, DAMAGE) from None
-        self._limits.check_frame_size(picture.width, picture.height)
-        self._slots_count_frames = slots_count_frames(stream, timeline, picture)
-        if skipped := slot if timeline.slots_known else timeline.keyframes[0]:
-            self._timeline = timeline.from_slot(skipped)
-            self._opening_notices.append(notices.leading_frames_skipped(skipped))
-        if picture.interlaced_frame:
-            self._opening_notices.append(notices.INTERLACED)
-
-    def _choose_times(self, stream: VideoStream) -> Floats:
+    def _choose_times(self, stated_fps: float) -> Floats:
         """Each slot's time: by the caller's rate, else the file's times, else the codec's rate."""
-        stated_fps = stream.codec_context.framerate
         if self._options.fps is None and self._timeline.times_seconds is not None:
             return self._timeline.times_seconds
-        if self._options.fps is None and stated_fps:
-            self._opening_notices.append(notices.no_frame_times(float(stated_fps)))
-            return np.arange(len(self._timeline)) / float(stated_fps)
-        return np.arange(len(self._timeline)) / required_fps(self._options, "The file has")
+        fps = self._options.fps or stated_fps or required_fps(self._options, "The file has")
+        return np.arange(len(self._timeline)) / fps
 
     def _choose_entry(self) -> int:
         """The packet that passes begin at: the keyframe before the range, where that is exact."""
@@ -147,9 +145,21 @@ class VideoClip(Clip):
         count = len(times_seconds)
         check_enough(count, DAMAGE if damaged else None)
         first = self._options.first_frame_number + self._positions.start
-        self.fps = round((count - 1) / (times_seconds[-1] - times_seconds[0]), 6)
+        mean_fps = (count - 1) / (times_seconds[-1] - times_seconds[0])
+        self.fps = self._options.fps or round(mean_fps, 6)
         self.warnings = [
             *([notices.truncated(DAMAGE, first, first + count - 1)] if damaged else []),
             *self._opening_notices,
             *notices.variable_frame_rate(times_seconds, first, self._timeline.tick_seconds),
         ]
+
+
+def _first_picture(stream: VideoStream, timeline: Timeline) -> tuple[int, av.VideoFrame]:
+    """The first picture that can be shown, and the number of slots before it."""
+    entry = timeline.keyframes[0]
+    with suppress(DamageError):
+        for slot, picture in decode(stream, timeline, entry):
+            skipped = slot if timeline.slots_known else entry
+            if 0 <= skipped < len(timeline):
+                return skipped, picture
+    raise too_few_frames(0, DAMAGE)
