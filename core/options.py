@@ -34,10 +34,25 @@ class LandmarkBackend(StrEnum):
     FAN = "fan"
 
 
-class Options(BaseModel):
-    """The options of one analysis."""
+class Checked(BaseModel):
+    """A set of options, each declared once with its description and its bounds."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build the options, or raise an `InputError` that names the field at fault."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            field = str(fault["loc"][0])
+            reason = fault["msg"].removeprefix("Value error, ")
+            raise InputError(Code.BAD_OPTION, f"{field}: {reason}", field) from None
+
+
+class Options(Checked):
+    """The options of one analysis."""
 
     fps: float | None = Field(
         None,
@@ -96,14 +111,3 @@ class Options(BaseModel):
         if points is not None and len(points) not in (66, 68):
             raise ValueError(f"{len(points)} points arrived; give 66 or 68")
         return points
-
-    @classmethod
-    def checked(cls, **values: Any) -> Self:
-        """Build the options, or raise an `InputError` that names the field at fault."""
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            field = str(fault["loc"][0])
-            reason = fault["msg"].removeprefix("Value error, ")
-            raise InputError(Code.BAD_OPTION, f"{field}: {reason}", field) from None

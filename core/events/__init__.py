@@ -1,0 +1,1 @@
+"""Finding, timing and naming the movements in a measured clip."""

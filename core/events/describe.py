@@ -1,0 +1,94 @@
+"""Turning a movement into the event that a caller sees."""
+
+import numpy as np
+
+from microexpr.core.events.action_units import name_actions
+from microexpr.core.events.search import Movement
+from microexpr.core.events.series import bridged, smoothed
+from microexpr.core.events.timing import peak_row
+from microexpr.core.features.curves import Features
+from microexpr.core.features.lbp import part_labels
+from microexpr.core.measurement import Measurement
+from microexpr.core.records import Flags, Floats, Integers
+from microexpr.core.results import ApexByMethod, Event, Kind
+
+LONGEST_MICRO_SECONDS = 0.5
+_BASELINE_SECONDS = 0.03  # frames this long before the onset are averaged into its baseline
+_MOVING = 0.5  # the share of the leading region's or landmark's motion from which one is moving
+
+
+def describe(
+    movement: Movement, measurement: Measurement, features: Features, actions: Floats, clear: Flags
+) -> Event:
+    """`actions` are the templates at the sites; `clear` frames are measured and free of blinks."""
+    timing, numbers, times = movement.timing, measurement.frame_numbers, measurement.times_seconds
+    seen_seconds = float(times[timing.last] - times[timing.first])
+    is_whole = timing.has_onset and timing.has_offset
+    kind = Kind.MICRO if is_whole else Kind.UNKNOWN
+    neutral = timing.first if timing.has_onset or not timing.has_offset else timing.last
+    lead = round(_BASELINE_SECONDS * measurement.fps) * measurement.method.smooth
+    baseline = slice(neutral - lead * (neutral == timing.first), neutral + 1)
+    regions = _moving_regions(movement, measurement)
+    course = smoothed(movement.curve[timing.rows], timing.smoothing_frames / 2)
+    speed = np.abs(np.diff(course) / np.diff(times[timing.rows])).max(initial=0)
+    return Event(
+        kind=Kind.MACRO if seen_seconds > LONGEST_MICRO_SECONDS + 1e-6 else kind,
+        onset_frame=numbers[timing.first] if timing.has_onset else None,
+        apex_frame=numbers[timing.apex],
+        offset_frame=numbers[timing.last] if timing.has_offset else None,
+        duration_seconds=round(seen_seconds, 6) if is_whole else None,
+        peak_px=movement.peak * measurement.px_per_unit,
+        peak_speed_px_per_second=speed * measurement.px_per_unit,
+        score=movement.score,
+        apex_by_method=ApexByMethod(
+            flow=numbers[timing.apex],
+            clm=numbers[_clm_apex(movement, measurement, features, clear, neutral)],
+            lbp=numbers[_lbp_apex(movement, measurement, features, clear, regions)],
+        ),
+        regions=(regions + 1).tolist(),
+        action_units=name_actions(movement.pattern, movement.variance, actions),
+        mdmo=features.mdmo(timing.rows, baseline),
+    )
+
+
+def _moving_regions(movement: Movement, measurement: Measurement) -> Integers:
+    """0-based: those whose skin moves both far and clearly, as a share of the leading region's."""
+    canvas = measurement.canvas
+    size = np.linalg.norm(movement.pattern, axis=1)
+    sure = np.maximum(size - np.sqrt(movement.variance.sum(1)), 0)
+    samples = canvas.points[canvas.region_rows]
+    squared = (samples**2).sum(1)[:, None] + (canvas.sites**2).sum(1) - 2 * samples @ canvas.sites.T
+    motion = sure[squared.argmin(1)].reshape(36, -1).mean(1)
+    return np.flatnonzero(motion >= _MOVING * motion.max())
+
+
+def _apex(curves: Floats, movement: Movement, measurement: Measurement, clear: Flags) -> int:
+    """The peak of a curve `(T,)` within the movement."""
+    sigma = movement.timing.smoothing_frames * measurement.method.smooth
+    curve = smoothed(bridged(curves, clear), sigma)
+    return peak_row(curve, movement.timing.rows, clear)
+
+
+def _clm_apex(
+    movement: Movement, measurement: Measurement, features: Features, clear: Flags, neutral: int
+) -> int:
+    landmarks = bridged(features.landmarks_px, clear)[:, 17:]
+    distance = np.linalg.norm(landmarks - landmarks[neutral], axis=-1)
+    size = distance[movement.timing.rows].mean(0)
+    return _apex(distance[:, size >= 0.7 * size.max()].mean(1), movement, measurement, clear)
+
+
+def _lbp_apex(
+    movement: Movement,
+    measurement: Measurement,
+    features: Features,
+    clear: Flags,
+    regions: Integers,
+) -> int:
+    """From the moving regions, and the lips if they move; each counts by its usual level."""
+    size = np.linalg.norm(movement.pattern, axis=1)
+    on_lips = part_labels(measurement.canvas, measurement.canvas.sites) >= 37
+    lips_move = size[on_lips].max(initial=0) >= _MOVING * movement.peak
+    curves = features.lbp[:, [*regions, -1] if lips_move else regions]
+    level = np.nanmean(curves, 0) + 1e-12
+    return _apex((curves / level).mean(1), movement, measurement, clear)

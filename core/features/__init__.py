@@ -1,0 +1,1 @@
+"""What the papers compute from a measured clip: MDMO, and the CLM and LBP curves."""

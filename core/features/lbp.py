@@ -1,0 +1,100 @@
+"""Local binary patterns, and the difference curves of Yan et al. (2014)."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from microexpr.core.anatomy.layout import depth_inside
+from microexpr.core.anatomy.regions import area_membership, lips_polygon
+from microexpr.core.flow.filters import unit_grid
+from microexpr.core.records import Floats
+from microexpr.core.tracking.canvas import Canvas
+
+_BIN_COUNT = 59
+_LABELS = 2 * 37
+
+
+def circle(radius: float, neighbours: int) -> list[tuple[float, float]]:
+    """The neighbours' (down, right) offsets, anticlockwise from the right."""
+    angles = (2 * math.pi * index / neighbours for index in range(neighbours))
+    return [(round(-radius * math.sin(a), 5), round(radius * math.cos(a), 5)) for a in angles]
+
+
+def lbp_codes(images: Tensor, *, radius: int = 1, neighbours: int = 8) -> Tensor:
+    """Each pixel's pattern `(T, H, W)`: bit p is set where neighbour p is at least as bright."""
+    height, width = images.shape[-2:]
+    padded = functional.pad(images[None], [radius] * 4, mode="replicate")[0]
+    codes = torch.full_like(images, 2**neighbours - 1)
+    for bit, (down, right) in enumerate(circle(radius, neighbours)):
+        darker_by = torch.zeros_like(images)
+        for row in {math.floor(down), math.ceil(down)}:
+            for column in {math.floor(right), math.ceil(right)}:
+                if row or column:
+                    shifted = padded.narrow(1, radius + row, height).narrow(
+                        2, radius + column, width
+                    )
+                    share = (1 - abs(down - row)) * (1 - abs(right - column))
+                    darker_by.add_(images - shifted, alpha=share)
+        codes.sub_(darker_by.sign_().relu_(), alpha=2**bit)
+    return codes.long()
+
+
+def uniform_bins(neighbours: int) -> list[int]:
+    """Each code's histogram bin: its own if it has at most two transitions, else one shared."""
+
+    def is_uniform(code: int) -> bool:
+        turned = code >> 1 | (code & 1) << (neighbours - 1)
+        return (code ^ turned).bit_count() <= 2
+
+    uniform = [code for code in range(2**neighbours) if is_uniform(code)]
+    return [uniform.index(c) if c in uniform else len(uniform) for c in range(2**neighbours)]
+
+
+def difference(reference: Tensor, histograms: Tensor) -> Tensor:
+    """1 − d of equation 1, where d is the correlation of two histograms along the last axis."""
+    first, second = (functional.normalize(each, dim=-1) for each in (reference, histograms))
+    # Equal to 1 − first · second, without the cancellation near 1.
+    return (first - second).square().sum(-1) / 2
+
+
+def part_labels(canvas: Canvas, points: Floats) -> Floats:
+    """Each point's region from 0 to 35, or 36 for none; plus 37 if it also lies on the lips."""
+    labels = np.full(points.shape[:-1], 36)
+    for label, polygon in enumerate(canvas.polygons):
+        near = ((points >= polygon.min(0)) & (points <= polygon.max(0))).all(-1)
+        labels[near] = np.where(depth_inside(polygon, points[near]) > 0, label, labels[near])
+    return labels + 37 * (depth_inside(lips_polygon(canvas.landmarks), points) > 0)
+
+
+class LbpCurves:
+    """The texture change of the 36 regions and then the named areas, on stabilised frames.
+
+    The frames are half the canvas's size, where sensor noise flips far fewer bits.
+    """
+
+    def __init__(self, canvas: Canvas, reference: Tensor) -> None:
+        self._bins = torch.tensor(uniform_bins(8), device=canvas.device)
+        labels = canvas.tensor(part_labels(canvas, canvas.lattice(2)))
+        self._offsets = labels.long().flatten() * _BIN_COUNT
+        parts = np.hstack([np.eye(37), np.eye(37)])
+        parts[36] = np.arange(_LABELS) >= 37
+        self._members = canvas.tensor(np.vstack([parts[:36], area_membership() @ parts]))
+        self._reference = self._histograms(reference[None], None)
+
+    def _histograms(self, frames: Tensor, shifts: Tensor | None) -> Tensor:
+        codes = lbp_codes(frames)
+        if shifts is not None:
+            shifts = functional.interpolate(shifts, codes.shape[1:], mode="bilinear")
+            grid = (unit_grid(*codes.shape[1:], like=frames) + shifts).permute(0, 2, 3, 1)
+            codes = functional.grid_sample(codes[:, None].float(), grid, "nearest", "border", False)
+        slots = self._bins[codes.long().flatten(1)] + self._offsets
+        counts = frames.new_zeros(len(frames), _LABELS * _BIN_COUNT)
+        counts.scatter_add_(1, slots, frames.new_ones(()).expand_as(slots))
+        return self._members @ counts.view(len(frames), _LABELS, _BIN_COUNT)
+
+    def __call__(self, frames: Tensor, shifts: Tensor | None = None) -> Tensor:
+        """`(T, 36 + areas)`. With `shifts (T, 2, h, w)`, in grid units, the regions move along."""
+        return difference(self._reference, self._histograms(frames, shifts))

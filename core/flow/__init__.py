@@ -1,0 +1,1 @@
+"""Dense optical flow from one reference to a batch of frames."""

@@ -1,0 +1,127 @@
+"""One pass over a clip, which leaves the motion of the skin with the head's taken out."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from microexpr.core.anatomy.layout import NOSE_BASE
+from microexpr.core.engine import Engine
+from microexpr.core.media.clip import Clip
+from microexpr.core.options import Alignment, Options
+from microexpr.core.presets import Method
+from microexpr.core.records import Flags, Floats, Integers
+from microexpr.core.tracking.appearance import is_uncovered
+from microexpr.core.tracking.canvas import Canvas
+from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, RigidHead, affine_alignment
+from microexpr.core.tracking.reading import Reader
+from microexpr.core.tracking.reference import Reference
+from microexpr.core.tracking.tracker import Tracked, Tracker
+
+MOST_TURN_RADIANS = 0.35  # since the reference; beyond it the skin no longer matches
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """A row for every frame. Lengths are in face units; rows not `measured` hold NaN."""
+
+    canvas: Canvas
+    method: Method
+    reference_row: int
+    fps: float
+    frame_numbers: Integers
+    times_seconds: Floats
+    measured: Flags
+    flow: Floats  # (T, N, 2) at the canvas's points
+    information: Floats  # (N, 2, 2): how firmly the texture fixes the flow there
+    responses: Floats  # (T, 66, 2): where each landmark's patch went, for the CLM
+    lbp: Floats  # (T, 36 + areas)
+    turn_radians: Floats  # (T, 2): the head's yaw and pitch since the reference
+    shift: Floats  # (T, 2): how far the face has moved across the picture
+    eyes: Floats  # (T, 2, 2): the signs of a blink
+
+    @property
+    def px_per_unit(self) -> float:
+        """Source pixels to a face unit."""
+        return self.canvas.face.interocular_px
+
+
+def measure(clip: Clip, reference: Reference, options: Options, engine: Engine) -> Measurement:
+    """Stream the clip through the tracker and the flow. Only a few frames are held at once."""
+    method = Method.of(options)
+    by_landmarks = method.alignment is Alignment.IMAGE_DOMAIN
+    needs_network = options.landmarks is None or by_landmarks
+    landmarker = engine.landmarker(options.landmark_backend) if needs_network else None
+    canvas = Canvas(reference.face, reference.frame.pixels.shape, engine.device)
+    tracker = Tracker(canvas, reference.frame, list(reference.others.values()), landmarker)
+    reader = Reader(canvas, tracker.reference, method)
+    head = RigidHead(canvas, reader.information)
+
+    def read(batch: list[Tracked]) -> dict[str, Any]:
+        reading = reader(torch.stack([frame.image for frame in batch]))
+        flow, turn = head(reading.flow)
+        if method.alignment is not Alignment.RIGID:
+            flow = _aligned_by_13_points(canvas, reading.flow, batch, anchors)
+        poses = np.array([frame.pose for frame in batch])
+        on_device = {
+            "flow": flow,
+            "responses": (reading.flow if method.subtract_nose_base else flow)[:, :66],
+            "lbp": reading.lbp,
+            "turn_radians": turn,
+            "eyes": reading.eyes,
+        }
+        rows: dict[str, Any] = {name: values.cpu().numpy() for name, values in on_device.items()}
+        to_face = canvas.source_to_face @ poses @ canvas.face_to_canvas
+        if method.subtract_nose_base:
+            rows["responses"] = _from_nose_base(canvas.landmarks, rows["responses"], to_face)
+        rows["shift"] = to_face[:, :2] @ [0, 0.5, 1] - [0, 0.5]
+        measured = is_uncovered(reading.appearance.cpu().numpy()) & [each.held for each in batch]
+        measured &= np.linalg.norm(rows["turn_radians"], axis=1) < MOST_TURN_RADIANS
+        rows = {name: np.where(measured, values.T, np.nan).T for name, values in rows.items()}
+        return rows | {
+            "measured": measured,
+            "frame_numbers": [frame.number for frame in batch],
+            "times_seconds": [frame.time_seconds for frame in batch],
+        }
+
+    anchors = tracker.landmarks_in(reference.frame) if by_landmarks else canvas.landmarks
+    with closing(clip.frames()) as frames:
+        tracked = tracker.follow(frames, with_landmarks=by_landmarks)
+        batches = [read(batch) for batch in _batched(tracked, engine.batch_frames)]
+    columns = {name: np.concatenate([rows.pop(name) for rows in batches]) for name in [*batches[0]]}
+    return Measurement(
+        canvas=canvas,
+        method=method,
+        reference_row=int(np.searchsorted(columns["frame_numbers"], reference.frame.number)),
+        fps=clip.fps,
+        information=reader.information.cpu().numpy(),
+        **columns,
+    )
+
+
+def _batched(frames: Iterator[Tracked], size: int) -> Iterator[list[Tracked]]:
+    while batch := list(islice(frames, size)):
+        yield batch
+
+
+def _aligned_by_13_points(
+    canvas: Canvas, flow: Tensor, batch: list[Tracked], reference_landmarks: Floats
+) -> Tensor:
+    """The points are followed by the flow or, in the image domain, found anew in each frame."""
+    anchors = canvas.tensor(reference_landmarks[ALIGNMENT_LANDMARKS])
+    if batch[0].landmarks is None:
+        moved = anchors + flow[:, ALIGNMENT_LANDMARKS]
+    else:
+        moved = canvas.tensor(np.array([each.landmarks for each in batch])[:, ALIGNMENT_LANDMARKS])
+    return affine_alignment(canvas.tensor(canvas.points), flow, anchors, moved)
+
+
+def _from_nose_base(landmarks: Floats, flow: Floats, to_face: Floats) -> Floats:
+    """The landmarks' motion in the picture, less the nose base's, as Yan et al. have it."""
+    motion = (landmarks + flow) @ to_face[:, :2, :2].transpose(0, 2, 1) - landmarks
+    return np.asarray(motion - motion[:, NOSE_BASE, None])

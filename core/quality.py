@@ -1,0 +1,75 @@
+"""Warnings about what limits a measurement."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from microexpr.core.events.series import runs
+from microexpr.core.measurement import MOST_TURN_RADIANS, Measurement
+from microexpr.core.records import Flags, Integers, Notice
+from microexpr.core.tracking.reference import Reference
+
+_LEAST_INTEROCULAR_PX = 50
+_MOST_YAW_RADIANS = math.radians(25)
+_LARGE_TURN_RADIANS = math.radians(8)
+_LEAST_FPS = 59
+
+
+def quality_warnings(
+    measurement: Measurement, reference: Reference, blinking: Flags
+) -> Iterator[Notice]:
+    """Everything about the face and the rate that a reader of the result should know."""
+    face, numbers = reference.face, measurement.frame_numbers
+    if reference.others:
+        yield Notice(
+            code="several_faces",
+            message=f"Frame {reference.frame.number} shows {len(reference.others) + 1} faces, and "
+            "one was analysed. `face.others` lists the rest; `face` chooses, from 0 for the largest.",
+        )
+    if face.interocular_px < _LEAST_INTEROCULAR_PX:
+        yield Notice(
+            code="small_face",
+            message=f"The eyes are {face.interocular_px:.0f} px apart. Below "
+            f"{_LEAST_INTEROCULAR_PX} px a faint expression is lost in the noise.",
+        )
+    if abs(face.yaw_radians) > _MOST_YAW_RADIANS:
+        yield Notice(
+            code="head_turned",
+            message=f"The head is turned by about {math.degrees(abs(face.yaw_radians)):.0f}° in "
+            "the reference frame, so the far side's regions are unreliable. Use a frontal view.",
+        )
+    if (turned := np.linalg.norm(measurement.turn_radians, axis=1) > _LARGE_TURN_RADIANS).any():
+        yield Notice(
+            code="head_turned",
+            message=f"The head is turned by more than {math.degrees(_LARGE_TURN_RADIANS):.0f}° "
+            f"from the reference in {_spans(turned, numbers)}. Some of that remains in the curves "
+            "and can hide an expression. Analyse a shorter range.",
+        )
+    if not measurement.measured.all():
+        yield Notice(
+            code="tracking_lost",
+            message=f"The face is absent, covered or turned by more than "
+            f"{math.degrees(MOST_TURN_RADIANS):.0f}° in {_spans(~measurement.measured, numbers)}. "
+            "Those rows are null, and are left out of MDMO.",
+        )
+    if blinking[measurement.reference_row]:
+        yield Notice(
+            code="reference_in_blink",
+            message="The reference frame lies in a blink, so the lids' curves are unreliable. "
+            "Choose another with `reference_frame`.",
+        )
+    if measurement.fps < _LEAST_FPS:
+        yield Notice(
+            code="low_frame_rate",
+            message=f"At {measurement.fps:.4g} frames a second, a micro-expression of 0.2 s spans "
+            f"{0.2 * measurement.fps:.0f} frames: brief ones may be missed, and timing is coarse. "
+            "If this is slow motion, give the camera's rate as `fps`.",
+        )
+
+
+def _spans(flags: Flags, numbers: Integers, most: int = 8) -> str:
+    ends = [(numbers[run.start], numbers[run.stop - 1]) for run in runs(flags)]
+    spans = [f"{first}" if first == last else f"{first}–{last}" for first, last in ends]
+    more = f" and {len(spans) - most} more stretches" if len(spans) > most else ""
+    return f"frame{'s' if flags.sum() > 1 else ''} {', '.join(spans[:most])}{more}"

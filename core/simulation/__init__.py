@@ -1,0 +1,1 @@
+"""Clips with known motion, made by moving a portrait."""

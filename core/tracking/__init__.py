@@ -1,0 +1,1 @@
+"""Following one face through a clip, and separating its head motion from its expression."""

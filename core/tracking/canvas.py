@@ -1,0 +1,96 @@
+"""The canvas: one fixed, upright picture size to which every face is resampled."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from microexpr.core.anatomy import layout
+from microexpr.core.anatomy.depth import generic_depth, mesh_depth
+from microexpr.core.anatomy.regions import region_polygons, region_samples
+from microexpr.core.face.landmarks import Face
+from microexpr.core.records import Floats
+
+HEIGHT, WIDTH = 224, 192
+REGION_SAMPLES = 32
+_SITE_SPACING = 0.1  # face units, as are the other lengths here
+
+
+def pixels_to_grid(height: int, width: int) -> Floats:
+    """The map `(3, 3)` from an image's pixels to coordinates with its edges at −1 and 1."""
+    return np.array([[2 / width, 0, 1 / width - 1], [0, 2 / height, 1 / height - 1], [0, 0, 1]])
+
+
+class Canvas:
+    """Where one face lies on the canvas, and the points at which its motion is kept.
+
+    `points` are the 66 `landmarks`, then the `sites` (an even lattice over the skin, for head
+    motion and events), then each region's samples (for MDMO). All are in face units.
+    """
+
+    def __init__(self, face: Face, source_shape: tuple[int, int], device: torch.device) -> None:
+        self.face, self.source_shape, self.device = face, source_shape, device
+        self.face_to_source = layout.face_to_image(face.landmarks)
+        self.source_to_face = np.linalg.inv(self.face_to_source)
+        self.landmarks = layout.transform(self.source_to_face, face.landmarks)
+        self.outline = layout.outline(self.landmarks)
+        self.polygons = region_polygons(self.landmarks)
+
+        low, high = self.outline.min(0), self.outline.max(0)
+        size = np.array([WIDTH, HEIGHT])
+        self.px_per_unit = float((size / (high - low + 0.1)).min())
+        self.face_to_canvas = np.diag([self.px_per_unit, self.px_per_unit, 1])
+        self.face_to_canvas[:2, 2] = (size - 1 - (low + high) * self.px_per_unit) / 2
+        self.to_source = self.face_to_source @ np.linalg.inv(self.face_to_canvas)
+
+        steps = (np.arange(-30, 30) + 0.5) * _SITE_SPACING
+        lattice = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2)
+        self.sites = lattice[self.depth_in_skin(lattice) > 0.1]
+        samples = region_samples(self.polygons, REGION_SAMPLES).reshape(-1, 2)
+        self.points = np.concatenate([self.landmarks, self.sites, samples])
+        self.landmark_rows = slice(66)
+        self.site_rows = slice(66, 66 + len(self.sites))
+        self.region_rows = slice(self.site_rows.stop, None)
+
+    def tensor(self, array: Floats) -> Tensor:
+        """The array in float32 on the device."""
+        return torch.tensor(array, dtype=torch.float32, device=self.device)
+
+    def lattice(self, step_px: int) -> Floats:
+        """`(H/step, W/step, 2)`: the centres of the canvas's square blocks, in face units."""
+        x, y = (np.arange(0, size, step_px) + (step_px - 1) / 2 for size in (WIDTH, HEIGHT))
+        return layout.transform(np.linalg.inv(self.face_to_canvas), np.stack(np.meshgrid(x, y), -1))
+
+    def grid(self, points: Floats) -> Tensor:
+        """Points in face units, as the canvas's sampling coordinates."""
+        to_grid = pixels_to_grid(HEIGHT, WIDTH) @ self.face_to_canvas
+        return self.tensor(layout.transform(to_grid, points))
+
+    def depth_in_skin(self, points: Floats) -> Floats:
+        """How far points lie inside the face's outline and the source picture, whichever is less."""
+        pixels = layout.transform(self.face_to_source, points)
+        to_edges = np.minimum(pixels, np.array(self.source_shape[::-1]) - 1 - pixels)
+        in_picture = to_edges.min(-1) / self.face.interocular_px
+        return np.minimum(layout.depth_inside(self.outline, points), in_picture)
+
+    def depth(self, points: Floats) -> Floats:
+        """The best estimate of the depth at `points (N, 2)`."""
+        if self.face.surface is None:
+            return generic_depth(self.landmarks, points)
+        return mesh_depth(self.face.surface, self.source_to_face, points)
+
+    @cached_property
+    def skin(self) -> Floats:
+        """`(H/2, W/2)`: 1 on the face, fading to 0 before the silhouette, which stays behind."""
+        return np.clip((self.depth_in_skin(self.lattice(2)) - 0.04) / 0.06, 0, 1)
+
+    @cached_property
+    def eye_distance(self) -> Floats:
+        """`(H/2, W/2)`: the distance from the nearer eye's opening."""
+        return layout.eye_distance(self.landmarks, self.lattice(2))
+
+    @cached_property
+    def steady_skin(self) -> Floats:
+        """`(H/2, W/2)`: the skin less the eyes and lids, which blinks and glances move."""
+        return self.skin * np.clip((self.eye_distance - 0.1) / 0.06, 0, 1)

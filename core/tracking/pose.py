@@ -1,0 +1,122 @@
+"""A first, coarse alignment of the head: the similarity that takes the canvas onto each frame.
+
+It only has to bring the face within reach of the flow. Whatever it gets wrong is measured by
+the flow, and sorted into head motion and expression afterwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from microexpr.core.anatomy.layout import transform
+from microexpr.core.flow.filters import blur, gradients, halve, sample, shrink
+from microexpr.core.records import Floats
+from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas, pixels_to_grid
+
+_STEPS = ((16, 4), (8, 3), (4, 2))  # canvas pixels to a template pixel, and iterations there
+_OUTLIER = 0.5  # in standard deviations of the face's brightness
+
+
+class Crop(NamedTuple):
+    """The surroundings of the face in a batch of frames, blurred enough to sample at canvas size."""
+
+    images: Tensor
+    from_source: Floats  # (3, 3): source pixels to these images' pixels
+    px_per_canvas_px: float
+
+
+class _Template:
+    """The reference at one coarseness, with the least-squares step from residuals to motion."""
+
+    def __init__(self, canvas: Canvas, step_px: int, image: Tensor, to_grid: Tensor) -> None:
+        pixels = transform(canvas.face_to_canvas, canvas.lattice(step_px))
+        points = np.concatenate([pixels, np.ones_like(pixels[..., :1])], -1)
+        self._points = canvas.tensor(points).permute(2, 0, 1)
+        weights = shrink(canvas.tensor(canvas.steady_skin), step_px // 2)
+        self._weights = (weights / weights.sum()).flatten()
+        self._values = self._seen(image, to_grid)[0]
+
+        along_x, along_y = gradients(self._values.view(weights.shape)).flatten(1) / step_px
+        x, y = self._points[:2].flatten(1)
+        outwards, around = along_x * x + along_y * y, along_y * x - along_x * y
+        columns = [outwards, around, along_x, along_y, self._values, torch.ones_like(x)]
+        jacobian = torch.stack(columns).double()
+        weighted = jacobian * self._weights
+        normal = weighted @ jacobian.T + 1e-9 * torch.eye(6, device=canvas.device)
+        scale, turn, right, down, *_ = torch.linalg.solve_ex(normal, weighted).result.float()
+        zero = torch.zeros_like(scale)
+        self._step = torch.stack([scale, -turn, right, turn, scale, down, zero, zero, zero], 1)
+
+    def _seen(self, images: Tensor, to_grid: Tensor) -> Tensor:
+        """The face in each image, standardised so that lighting doesn't count."""
+        grid = (to_grid[:, :2] @ self._points.flatten(1)).unflatten(2, self._points.shape[1:])
+        values = sample(images, grid).flatten(1)
+        values = values - (values @ self._weights)[:, None]
+        return values * (values.square() @ self._weights + 1e-12).rsqrt()[:, None]
+
+    def refine(self, images: Tensor, to_grid: Tensor, poses: Tensor) -> Tensor:
+        residuals = (self._seen(images, to_grid @ poses) - self._values).clamp_(-_OUTLIER, _OUTLIER)
+        return poses - poses @ (residuals @ self._step).view(-1, 3, 3)
+
+    def correlation(self, images: Tensor, to_grid: Tensor) -> Tensor:
+        return self._seen(images, to_grid) @ (self._values * self._weights)
+
+
+class PoseSolver:
+    """Robust inverse-compositional alignment with the reference frame."""
+
+    def __init__(self, canvas: Canvas, reference: Crop) -> None:
+        self._canvas = canvas
+        pose = canvas.tensor(canvas.to_source)[None]
+        self._templates = [
+            _Template(canvas, step_px, image, to_grid @ pose)
+            for (step_px, _), (image, to_grid) in zip(_STEPS, self._levels(reference), strict=True)
+        ]
+
+    def _levels(self, crop: Crop) -> list[tuple[Tensor, Tensor]]:
+        """Small copies of the crop, coarsest first, each with its map from source pixels."""
+        factor = max(1, round(_STEPS[-1][0] * crop.px_per_canvas_px))
+        images = blur(shrink(crop.images, factor), 0.6)
+        levels = []
+        for _ in _STEPS:
+            height, width = images.shape[1:]
+            to_grid = pixels_to_grid(height * factor, width * factor) @ crop.from_source
+            levels.append((images, self._canvas.tensor(to_grid)))
+            images, factor = halve(images), 2 * factor
+        return levels[::-1]
+
+    def __call__(self, crop: Crop, guess: Floats) -> tuple[Tensor, Tensor]:
+        """Poses `(T, 3, 3)` from canvas to source pixels, and their correlation with the reference."""
+        poses = self._canvas.tensor(guess).expand(len(crop.images), 3, 3)
+        stages = zip(self._templates, _STEPS, self._levels(crop), strict=True)
+        for template, (_, iterations), (images, to_grid) in stages:
+            for _ in range(iterations):
+                poses = template.refine(images, to_grid, poses)
+        return poses, template.correlation(images, to_grid @ poses)
+
+
+def crop_around(frames: list[np.ndarray], pose: Floats, device: torch.device) -> Crop:
+    """Cut out the canvas at `pose`, with room for the head to move, and bring it to the device."""
+    scale = float(np.hypot(*pose[:2, 0]))
+    factor = max(1, int(scale / 1.2))
+    corners = transform(pose, np.array([[0, 0], [WIDTH, 0], [0, HEIGHT], [WIDTH, HEIGHT]], float))
+    size = np.array(frames[0].shape[::-1])
+    least = np.minimum(np.ceil(48 * scale), size)
+    # Whole blocks of the source, so that a pixel's value doesn't depend on where the cut falls.
+    low = np.clip(corners.min(0) - 20 * scale, 0, size - least).astype(int) // factor * factor
+    high = np.clip(corners.max(0) + 20 * scale, low + least, size).astype(int)
+    cuts = np.stack([frame[low[1] : high[1], low[0] : high[0]] for frame in frames])
+    images = shrink(torch.from_numpy(cuts).to(device).float(), factor)
+    from_source = np.diag([1 / factor, 1 / factor, 1])
+    from_source[:2, 2] = (0.5 - low) / factor - 0.5
+    return Crop(blur(images, max(0.65, 0.55 * scale / factor)), from_source, scale / factor)
+
+
+def stabilise(canvas: Canvas, crop: Crop, poses: Tensor) -> Tensor:
+    """The frames on the canvas `(T, H, W)`."""
+    to_grid = canvas.tensor(pixels_to_grid(*crop.images.shape[1:]) @ crop.from_source) @ poses
+    across, down, origin = to_grid[:, :2, :, None, None].unbind(2)
+    x, y = (torch.arange(size, device=canvas.device) for size in (WIDTH, HEIGHT))
+    return sample(crop.images, (across * x + origin) + down * y[:, None])

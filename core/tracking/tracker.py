@@ -1,0 +1,144 @@
+"""Following one face through a stream of frames."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from microexpr.core.anatomy.layout import transform
+from microexpr.core.face.backend import Landmarker
+from microexpr.core.face.landmarks import Face
+from microexpr.core.media.clip import Frame
+from microexpr.core.records import Floats
+from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
+from microexpr.core.tracking.pose import PoseSolver, crop_around, stabilise
+
+_HELD = 0.7  # the least correlation with the reference at which a pose is believed
+_SURE = 0.9  # below this, a block's poses are tried again from a better guess
+_BLOCK_FRAMES = 16
+_BLOCK_SECONDS = 0.3
+_SEARCH_SECONDS = 0.25  # how often the whole picture is searched for a face that was lost
+
+
+class Tracked(NamedTuple):
+    """One frame on the canvas. Its pixels mean nothing unless the face was `held`."""
+
+    number: int
+    time_seconds: float
+    image: Tensor
+    pose: Floats  # (3, 3): canvas pixels to source pixels
+    held: bool
+    landmarks: Floats | None = None  # the network's own, in face units on the canvas
+
+
+class Tracker:
+    """Aligns blocks of frames at once, each starting from where the block before it ended.
+
+    Blocks are cut by frame count and time alone, so the batch size can't change a pose.
+    """
+
+    def __init__(
+        self, canvas: Canvas, reference: Frame, others: list[Face], landmarker: Landmarker | None
+    ) -> None:
+        self._canvas, self._others, self._landmarker = canvas, others, landmarker
+        crop = crop_around([reference.pixels], canvas.to_source, canvas.device)
+        self.reference = stabilise(canvas, crop, canvas.tensor(canvas.to_source)[None])[0]
+        self._solver = PoseSolver(canvas, crop)
+        self._pose = canvas.to_source
+        self._searched_seconds = -np.inf
+
+    def follow(self, frames: Iterable[Frame], *, with_landmarks: bool) -> Iterator[Tracked]:
+        """Every frame in order; `with_landmarks` also runs the landmark network on each."""
+        for block in _blocks(iter(frames)):
+            for frame, tracked in zip(block, self._align(block), strict=True):
+                yield self._landmarked(frame, tracked) if with_landmarks else tracked
+
+    def _align(self, block: list[Frame]) -> list[Tracked]:
+        canvas, count = self._canvas, len(block)
+        images = torch.zeros(count, HEIGHT, WIDTH, device=canvas.device)
+        poses, fits = np.tile(self._pose, (count, 1, 1)), np.full(count, -1.0)
+        for guess in self._guesses(block, poses, fits):
+            doubtful = np.flatnonzero(fits < _SURE)
+            crop = crop_around([block[row].pixels for row in doubtful], guess, canvas.device)
+            found, fit = self._solver(crop, guess)
+            new_poses, new_fits = found.cpu().numpy(), fit.cpu().numpy()
+            zoom = np.hypot(*new_poses[:, :2, 0].T) / np.hypot(*guess[:2, 0])
+            better = (new_fits > fits[doubtful]) & (zoom > 0.7) & (zoom < 1.4)
+            rows = doubtful[better]
+            poses[rows], fits[rows] = new_poses[better], new_fits[better]
+            images[rows] = stabilise(canvas, crop, found)[better]
+        held = fits >= _HELD
+        if held.any():
+            self._pose = poses[held][-1]
+        return [
+            Tracked(frame.number, frame.time_seconds, image, pose, bool(is_held))
+            for frame, image, pose, is_held in zip(block, images, poses, held, strict=True)
+        ]
+
+    def _guesses(self, block: list[Frame], poses: Floats, fits: Floats) -> Iterator[Floats]:
+        """Starting poses, the cheapest first, for as long as `fits` leaves a frame in doubt."""
+        yield self._pose
+        tried = -1
+        while (fits < _SURE).any() and (fits >= _HELD).any():
+            latest = int(np.flatnonzero(fits >= _HELD)[-1])
+            if latest <= tried:
+                break
+            tried = latest
+            yield poses[latest].copy()
+        if fits[-1] < _HELD and (face := self._look_for_face(block[-1])):
+            yield _similarity(transform(self._canvas.face_to_canvas, self._canvas.landmarks), face)
+
+    def _expected_face(self, pose: Floats) -> Face:
+        canvas = self._canvas
+        return Face(transform(pose @ canvas.face_to_canvas, canvas.landmarks))
+
+    def _look_for_face(self, frame: Frame) -> Face | None:
+        if self._landmarker is None:
+            return None
+        expected = self._expected_face(self._pose)
+        face = self._landmarker.follow(frame.pixels, expected)
+        # With company in the picture, a face found elsewhere could be somebody else's.
+        due = frame.time_seconds - self._searched_seconds >= _SEARCH_SECONDS
+        if face is None and due and not self._others:
+            self._searched_seconds = frame.time_seconds
+            faces = self._landmarker.find(frame.pixels)
+            return faces[0] if len(faces) == 1 else None
+        return face
+
+    def _network_landmarks(self, frame: Frame, pose: Floats) -> Floats | None:
+        face = self._landmarker and self._landmarker.follow(frame.pixels, self._expected_face(pose))
+        to_face = np.linalg.inv(pose @ self._canvas.face_to_canvas)
+        return transform(to_face, face.landmarks) if face else None
+
+    def landmarks_in(self, reference: Frame) -> Floats:
+        """The landmarks as `follow` will report them for the reference frame."""
+        found = self._network_landmarks(reference, self._canvas.to_source)
+        return self._canvas.landmarks if found is None else found
+
+    def _landmarked(self, frame: Frame, tracked: Tracked) -> Tracked:
+        found = self._network_landmarks(frame, tracked.pose) if tracked.held else None
+        if found is None:
+            return tracked._replace(held=False, landmarks=self._canvas.landmarks)
+        return tracked._replace(landmarks=found)
+
+
+def _blocks(frames: Iterator[Frame]) -> Iterator[list[Frame]]:
+    for first in frames:
+        block = [first]
+        for frame in islice(frames, _BLOCK_FRAMES - 1):
+            block.append(frame)
+            if frame.time_seconds - first.time_seconds >= _BLOCK_SECONDS:
+                break
+        yield block
+
+
+def _similarity(points: Floats, face: Face) -> Floats:
+    """The least-squares similarity `(3, 3)` from `points` to the face's landmarks."""
+    source, target = points @ [1, 1j], face.landmarks @ [1, 1j]
+    turn, shift = np.polyfit(source, target, 1)
+    return np.array(
+        [[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]]
+    )
