@@ -31,7 +31,7 @@ format: $(VENV)/.installed-dev
 lock:
 	$(UV) pip compile pyproject.toml --group dev --group dev-no-deps --universal \
 		--python-version 3.11 --no-annotate --custom-compile-command "make lock" \
-		--output-file $(LOCK) --quiet $(UPGRADE)
+		--no-python-downloads --output-file $(LOCK) --quiet $(UPGRADE)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12")'

@@ -1,0 +1,38 @@
+"""`microexpr simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from microexpr.app.cli.fields import expand_options
+from microexpr.core.simulation.options import SimulationOptions
+
+_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
+
+
+def _video_path(path: Path) -> Path:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise typer.BadParameter(f"{path} must end in one of {', '.join(_SUFFIXES)}.")
+    if not path.parent.is_dir():
+        raise typer.BadParameter(f"There is no folder {path.parent}.")
+    return path
+
+
+@expand_options
+def simulate(
+    output: Annotated[
+        Path,
+        typer.Argument(
+            metavar="OUTPUT", dir_okay=False, callback=_video_path, help="Such as sample.mp4."
+        ),
+    ],
+    options: SimulationOptions,
+) -> None:
+    """Write a clip of known movement, and print its truth as JSON."""
+    from microexpr.app.analyzer import Analyzer
+    from microexpr.app.settings import Settings
+    from microexpr.core.simulation import sample
+
+    landmarker = Analyzer(Settings.from_environment()).engine.landmarker()
+    typer.echo(sample.simulate(output, options, landmarker).model_dump_json())

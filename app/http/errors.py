@@ -1,0 +1,68 @@
+"""Every failure's answer is a problem document, and the schema says so."""
+
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from microexpr.app.problem import Problem
+from microexpr.core.errors import Code, MicroexprError
+
+_MEDIA_TYPE = "application/problem+json"
+
+
+def problems(descriptions: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`, from what each of its failing statuses means."""
+    content = {_MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {
+        status: {"description": description, "content": content}
+        for status, description in descriptions.items()
+    }
+
+
+def publish_problems(app: FastAPI) -> None:
+    """Add the schema that `problems` refers to. Call it once every route is in place."""
+    # Given as a response's `model`, it would be listed as plain `application/json`.
+    schemas = app.openapi()["components"]["schemas"]
+    schemas["Problem"] = Problem.model_json_schema(mode="serialization")
+
+
+def _answer(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(problem.model_dump_json(), problem.status, headers, _MEDIA_TYPE)
+
+
+async def _fault(_: Request, error: Exception) -> Response:
+    return _answer(Problem.from_error(error))
+
+
+async def _protocol_fault(request: Request, error: HTTPException) -> Response:
+    status = HTTPStatus(error.status_code)
+    detail = error.detail
+    if detail == status.phrase:
+        detail = f"{request.method} {request.url.path} is not served here. /docs lists what is."
+    return _answer(Problem.of(status, status.name.lower(), detail), error.headers)
+
+
+async def _bad_parameter(_: Request, error: RequestValidationError) -> Response:
+    fault = error.errors()[0]
+    field = str(fault["loc"][-1])
+    detail = f"{field}: {fault['msg']}"
+    return _answer(Problem.of(HTTPStatus.UNPROCESSABLE_ENTITY, Code.BAD_OPTION, detail, field))
+
+
+async def _caller_left(_: Request, __: ClientDisconnect) -> Response:
+    """Nobody reads this answer. Giving one keeps a traceback out of the log."""
+    return _answer(Problem.of(HTTPStatus.BAD_REQUEST, "bad_request", "The connection was closed."))
+
+
+HANDLERS: dict[type[Exception], Callable[..., Any]] = {
+    MicroexprError: _fault,
+    HTTPException: _protocol_fault,
+    RequestValidationError: _bad_parameter,
+    ClientDisconnect: _caller_left,
+    Exception: _fault,  # Starlette goes on to log what only this entry catches.
+}
