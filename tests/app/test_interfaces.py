@@ -36,7 +36,7 @@ def test_all_three_give_the_same_object(server, clips, capsys, options):
     in_python = json.loads(microexpr.analyze(clip, **options).model_dump_json())
 
     assert without_timings(over_http) == without_timings(printed) == without_timings(in_python)
-    assert over_http["event"]["action_units"][0]["name"] == "AU12"
+    assert over_http["emotion"]["model"] == "starter"
     assert over_http["provenance"]["settings"].items() >= options.items()
     assert server.uploads() == []
 
