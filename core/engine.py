@@ -1,7 +1,5 @@
 """What analyses share: a device, the landmark networks loaded on it, and the limits on input."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 

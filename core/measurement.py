@@ -51,6 +51,7 @@ class Measurement:
         return self.canvas.face.interocular_px
 
 
+@torch.inference_mode()
 def measure(clip: Clip, reference: Reference, options: Options, engine: Engine) -> Measurement:
     """Stream the clip through the tracker and the flow. Only a few frames are held at once."""
     method = Method.of(options)

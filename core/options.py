@@ -1,10 +1,10 @@
 """What a caller may ask of an analysis. HTTP fields and command-line options come from here."""
 
-import json
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic_core import from_json
 
 from microexpr.core.errors import Code, InputError
 
@@ -103,7 +103,7 @@ class Options(Checked):
     @field_validator("landmarks", mode="before")
     @classmethod
     def _read_points(cls, points: Any) -> Any:
-        return json.loads(points) if isinstance(points, str) else points
+        return from_json(points) if isinstance(points, str) else points
 
     @field_validator("landmarks")
     @classmethod

@@ -11,6 +11,7 @@ class Method:
 
     alignment: Alignment
     texture_flow: bool  # Hampel-weighted flow on the texture, over the whole picture
+    relay: bool  # frame-to-frame flow where the skin no longer looks like the reference
     subtract_nose_base: bool  # from the CLM landmarks, in place of the head-motion fit
     lbp_follows_landmarks: bool
     smooth: bool  # the curves, over time
@@ -23,6 +24,7 @@ class Method:
         return cls(
             alignment=options.alignment or (Alignment.FLOW_DOMAIN if paper else Alignment.RIGID),
             texture_flow=paper,
+            relay=not paper,
             subtract_nose_base=paper,
             lbp_follows_landmarks=paper,
             smooth=not paper,

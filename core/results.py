@@ -153,15 +153,15 @@ class Provenance(Record):
 class Analysis(Record):
     """Everything measured in one clip."""
 
-    clip: ClipInfo
-    face: FaceInfo
-    mdmo: Mdmo = Field(description="Of the whole requested range.")
-    curves: Curves
-    events: list[Event] = Field(description="Every movement, in time order.")
     event: Event | None = Field(description="The strongest; null if nothing rose above the noise.")
     emotion: Emotion | None = Field(
         None, description="That event's, or with `force_emotion` and no event the whole range's."
     )
+    events: list[Event] = Field(description="Every movement, in time order.")
     blinks: list[Blink] = Field(description="Blinks, which are never events.")
     warnings: list[Notice] = Field(description="Read these before trusting the rest.")
+    clip: ClipInfo
+    face: FaceInfo
+    mdmo: Mdmo = Field(description="Of the whole requested range.")
+    curves: Curves
     provenance: Provenance

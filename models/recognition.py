@@ -1,6 +1,6 @@
 """The whole analysis: the measurements, and a model's reading of each event."""
 
-from microexpr.core.analysis import analyze_motion
+from microexpr.core.analysis import examine
 from microexpr.core.engine import Engine
 from microexpr.core.media.source import Source
 from microexpr.core.options import Options
@@ -14,7 +14,7 @@ from microexpr.models.store import ModelStore
 def analyze(source: Source, options: Options, *, engine: Engine, store: ModelStore) -> Analysis:
     """Analyse one clip. Raises `InputError` if the clip or the options are at fault."""
     model = store.get(options.model)
-    analysis = analyze_motion(source, options, engine)
+    analysis = examine(source, options, engine).analysis
     windows = [event.mdmo for event in analysis.events]
     if not windows and options.force_emotion:
         windows = [analysis.mdmo]
@@ -46,7 +46,7 @@ def _vector(model: Model, window: Mdmo, source: Source, options: Options, engine
         return window.vector
     frames = {"start_frame": window.start_frame, "end_frame": window.end_frame}
     trained = trained.model_copy(update=frames | {"reference_frame": None})
-    return analyze_motion(source, trained, engine).mdmo.vector
+    return examine(source, trained, engine).analysis.mdmo.vector
 
 
 def _unfamiliar(model: Model, windows: list[Mdmo]) -> Notice:

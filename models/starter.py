@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from microexpr.core.analysis import analyze_motion
+from microexpr.core.analysis import examine
 from microexpr.core.anatomy.actions import Deformation
 from microexpr.core.engine import Engine
 from microexpr.core.media.encode import write_video
@@ -85,7 +85,7 @@ def _vector(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "clip.mp4"
         write_video(path, Simulation(portrait, scene).frames(), fps=scene.fps, preset="veryfast")
-        analysis = analyze_motion(path, Options(), engine)
+        analysis = examine(path, Options(), engine).analysis
     return (analysis.event or analysis).mdmo.vector
 
 

@@ -10,8 +10,17 @@ from microexpr.core.records import Floats, Record
 _RAISE = 0.16
 _MIDPOINTS = {
     "T": "U21 U22",
-    **{"A": "2 41", "B": "3 29", "C": "4 33", "D": "5 59", "E": "6 58", "F": "8 57"},
-    **{"a": "14 46", "b": "13 29", "c": "12 33", "d": "11 55", "e": "10 56"},
+    "A": "2 41",
+    "B": "3 29",
+    "C": "4 33",
+    "D": "5 59",
+    "E": "6 58",
+    "F": "8 57",
+    "a": "14 46",
+    "b": "13 29",
+    "c": "12 33",
+    "d": "11 55",
+    "e": "10 56",
 }
 _MOUTH_CORNER = (10, 12, 13, 14, 15, 18, 23, 24)
 # In the order of the paper's Table 1, with that table's action units.

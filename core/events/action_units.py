@@ -6,21 +6,29 @@ from scipy.optimize import nnls
 from microexpr.core.anatomy.actions import PULLS
 from microexpr.core.records import Floats
 from microexpr.core.results import ActionUnit, Side
+from microexpr.core.tracking.canvas import Canvas
+from microexpr.core.tracking.head_motion import RIGID_MOTIONS, head_basis
 
 _MOST_ACTIONS = 4
 _LEAST_GAIN = 0.07  # the share of the movement that one more action must explain
 _OTHER_SIDE = 0.3  # the weaker side's share of the stronger, from which an action is on both
 
 
-def name_actions(pattern: Floats, variance: Floats, actions: Floats) -> list[ActionUnit]:
-    """The few of `actions (units, 2, sites, 2)` that add up to `pattern`, the strongest first.
+def name_actions(pattern: Floats, variance: Floats, canvas: Canvas) -> list[ActionUnit]:
+    """The few actions that add up to `pattern (sites, 2)`, the strongest first.
 
     They are chosen greedily, by non-negative least squares on both sides at once.
     """
     # No template fits a person exactly, so a large movement's error is not the sensor's.
     weights = (variance + (0.1 * np.abs(pattern).max()) ** 2 + 1e-18) ** -0.5
-    target = (pattern * weights).ravel()
-    columns = (actions * weights).reshape(len(actions), 2, -1)
+    actions = canvas.actions
+    # What the head's fit took from the expression must not be named as a counter-movement.
+    rigid = head_basis(canvas)[canvas.site_rows, :, :RIGID_MOTIONS] * weights[..., None]
+    head = np.linalg.qr(rigid.reshape(-1, RIGID_MOTIONS)).Q
+    target, columns = (
+        each - each @ head @ head.T
+        for each in ((pattern * weights).ravel(), (actions * weights).reshape(len(actions), 2, -1))
+    )
 
     def fit(units: list[int]) -> tuple[Floats, float]:
         sizes, left = nnls(np.concatenate(columns[units]).T, target)

@@ -92,8 +92,9 @@ class Contrasts:
         variance = self._evidence.variance(context, width / 1.5, span) + self._unrest
         # A pulse counts only as far as the skin both leaves and returns.
         returning = np.maximum((skin - first) * (skin - last), 0)
-        surprise = np.where(is_pulse[:, None, None], returning, change**2) / variance
+        everywhere = change**2 / variance
+        surprise = np.where(is_pulse[:, None, None], returning / variance, everywhere)
         from_rest = np.sign(change) * (2 * (skin - self._rest) - change)
         outwards = (surprise * from_rest).sum((1, 2)) > 0
         pulse, step = np.where(outwards, 1, _VALLEY_DISCOUNT), outwards * _STEP_DISCOUNT
-        return change, variance, score(surprise) * np.where(is_pulse, pulse, step)
+        return change, variance, score(surprise, everywhere) * np.where(is_pulse, pulse, step)

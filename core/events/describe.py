@@ -18,9 +18,9 @@ _MOVING = 0.5  # the share of the leading region's or landmark's motion from whi
 
 
 def describe(
-    movement: Movement, measurement: Measurement, features: Features, actions: Floats, clear: Flags
+    movement: Movement, measurement: Measurement, features: Features, clear: Flags
 ) -> Event:
-    """`actions` are the templates at the sites; `clear` frames are measured and free of blinks."""
+    """`clear` frames are measured and free of blinks."""
     timing, numbers, times = movement.timing, measurement.frame_numbers, measurement.times_seconds
     seen_seconds = float(times[timing.last] - times[timing.first])
     is_whole = timing.has_onset and timing.has_offset
@@ -42,11 +42,11 @@ def describe(
         score=movement.score,
         apex_by_method=ApexByMethod(
             flow=numbers[timing.apex],
-            clm=numbers[_clm_apex(movement, measurement, features, clear, neutral)],
+            clm=numbers[_clm_apex(movement, measurement, features, clear)],
             lbp=numbers[_lbp_apex(movement, measurement, features, clear, regions)],
         ),
         regions=(regions + 1).tolist(),
-        action_units=name_actions(movement.pattern, movement.variance, actions),
+        action_units=name_actions(movement.pattern, movement.variance, measurement.canvas),
         mdmo=features.mdmo(timing.rows, baseline),
     )
 
@@ -62,20 +62,27 @@ def _moving_regions(movement: Movement, measurement: Measurement) -> Integers:
     return np.flatnonzero(motion >= _MOVING * motion.max())
 
 
-def _apex(curves: Floats, movement: Movement, measurement: Measurement, clear: Flags) -> int:
-    """The peak of a curve `(T,)` within the movement."""
-    sigma = movement.timing.smoothing_frames * measurement.method.smooth
-    curve = smoothed(bridged(curves, clear), sigma)
-    return peak_row(curve, movement.timing.rows, clear)
+def _apex(curve: Floats, movement: Movement, measurement: Measurement, clear: Flags) -> int:
+    """The peak of a curve `(T,)` within the movement; by default, blurred and less its drift."""
+    timing = movement.timing
+    if measurement.method.smooth:
+        curve = smoothed(bridged(curve, clear), timing.smoothing_frames)
+        if timing.has_onset and timing.has_offset:
+            ends = [timing.first, timing.last]
+            curve = curve - np.interp(np.arange(len(curve)), ends, curve[ends])
+    return peak_row(curve, timing.rows, clear)
 
 
 def _clm_apex(
-    movement: Movement, measurement: Measurement, features: Features, clear: Flags, neutral: int
+    movement: Movement, measurement: Measurement, features: Features, clear: Flags
 ) -> int:
-    landmarks = bridged(features.landmarks_px, clear)[:, 17:]
-    distance = np.linalg.norm(landmarks - landmarks[neutral], axis=-1)
-    size = distance[movement.timing.rows].mean(0)
-    return _apex(distance[:, size >= 0.7 * size.max()].mean(1), movement, measurement, clear)
+    """From the landmarks that move most, along the way that each moves."""
+    landmarks, canvas = features.landmarks_px, measurement.canvas
+    nearest = ((canvas.landmarks[:, None] - canvas.sites) ** 2).sum(-1).argmin(1)
+    size = (movement.pattern**2 / movement.variance).sum(1)[nearest]
+    moving = size >= _MOVING * size.max()
+    curve = np.tensordot(landmarks[:, moving], movement.pattern[nearest[moving]], 2)
+    return _apex(curve, movement, measurement, clear)
 
 
 def _lbp_apex(

@@ -7,8 +7,7 @@ below, in face units, were fitted to part 1 px movements from still faces on sim
 
 import numpy as np
 
-from microexpr.core.anatomy.actions import action_fields
-from microexpr.core.anatomy.layout import LOWER_LIDS, UPPER_LIDS, eye_distance
+from microexpr.core.anatomy.layout import LOWER_LIDS, UPPER_LIDS
 from microexpr.core.events.series import bridged, frame_noise
 from microexpr.core.measurement import Measurement
 from microexpr.core.records import Flags, Floats
@@ -22,8 +21,11 @@ _CODEC_LAG = 1.5e-3  # the same, for each face unit by which the head shifts
 _DEPTH, _DEPTH_AT_RIM = 0.025, 0.3  # error for each radian by which it turns
 _DRIFT = 1e-4  # over one second
 _BLINK_TUG = 0.006  # at the lids
+_NOT_CLOSING = 0.35  # closure that noise and faint actions can mimic
 _IMMOBILE = 1.2  # extra variance where no action reaches
 _LEADING_SITES = 6
+_QUIET = 0.4  # the z² that the quietest 30% of the sites stay under on a well-behaved clip
+_SLIGHT_TURN = 0.05  # radians; beyond it, shading and perspective add to the parallax
 
 
 class Evidence:
@@ -36,7 +38,7 @@ class Evidence:
     def __init__(self, measurement: Measurement, closure: Floats, blinking: Flags) -> None:
         canvas, measured = measurement.canvas, measurement.measured
         self.fps, sites = measurement.fps, canvas.sites
-        from_eyes = eye_distance(canvas.landmarks, sites)
+        from_eyes = canvas.sites_from_eyes
         self.lids = from_eyes < LID_ZONE
         flow = bridged(measurement.flow[:, : canvas.site_rows.stop], measured)
         self.flow = flow[:, canvas.site_rows].copy()
@@ -53,17 +55,17 @@ class Evidence:
         self._smoothness = np.einsum("akl,ak->la", weights, 1 / (sharpness + 1e-3))
         least = max(_FLOOR, _FLOOR_PX / measurement.px_per_unit)
         self.floor = least**2 + _SMOOTH_SKIN**2 * self._smoothness
-        self.actions = action_fields(canvas.landmarks, sites)
-        mobility = np.linalg.norm(self.actions, axis=-1).max((0, 1)).clip(max=1)
-        self._prejudice = (1 + _IMMOBILE * (1 - mobility) ** 2)[:, None]
+        self._prejudice = (1 + _IMMOBILE * (1 - canvas.mobility) ** 2)[:, None]
         depth = _DEPTH + _DEPTH_AT_RIM * np.exp(-canvas.depth_in_skin(sites) / 0.15)
         tug = _BLINK_TUG * np.exp(-from_eyes / 0.2)
+        glanced = np.exp(-np.maximum(from_eyes - LID_ZONE, 0) / 0.07)
         couplings = [depth[:, None] ** 2, _CODEC_LAG**2 * self._smoothness, tug[:, None] ** 2]
-        self._couplings = np.stack(np.broadcast_arrays(*couplings, self.lids[:, None] * 1.0))
+        self._couplings = np.stack(np.broadcast_arrays(*couplings, glanced[:, None] ** 2))
 
         head = bridged(np.hstack([measurement.turn_radians, measurement.shift]), measured)
         eyes = bridged(_eye_motion(flow), ~blinking)
-        self.context = np.column_stack([head, closure * blinking, eyes]).astype(np.float32)
+        closing = 1.5 * np.maximum(closure - _NOT_CLOSING, 0)
+        self.context = np.column_stack([head, closing, eyes]).astype(np.float32)
 
     def variance(self, context: Floats, averaged_frames: float, span_frames: float) -> Floats:
         """`(C, sites, 2)`, for changes during which the context changed by `(C, 9)`."""
@@ -71,16 +73,27 @@ class Evidence:
         # In an expression the upper lid rises, or the lower one does, and outruns the iris.
         unlike_expression = 3 * np.maximum(np.abs(iris) + 0.9 * np.minimum(upper, lower), 0)
         glance = np.abs(gaze) + unlike_expression + np.maximum(upper + np.minimum(lower, 0), 0)
-        causes = np.stack([yaw**2 + pitch**2, right**2 + down**2, closure**2, glance**2], 1)
+        turn = yaw**2 + pitch**2
+        causes = np.stack(
+            [turn * (1 + turn / _SLIGHT_TURN**2), right**2 + down**2, closure**2, glance**2], 1
+        )
         steady = self.floor + self.noise**2 / averaged_frames + _DRIFT**2 * span_frames / self.fps
         couplings = (self._couplings * self._prejudice).astype(np.float32)
         return np.tensordot(causes, couplings, 1) + (steady * self._prejudice).astype(np.float32)
 
 
-def score(surprise: Floats) -> Floats:
-    """The size over the noise of the few sites that move most, from their `(C, sites, 2)` z²."""
+def score(surprise: Floats, everywhere: Floats) -> Floats:
+    """The size over the noise of the few sites that move most, from their z² `(C, sites, 2)`.
+
+    An expression leaves much of the face still. If even the quiet sites of `everywhere` are
+    restless, the noise is larger than was thought, as when the light or the view changes.
+    """
     leading = np.partition(surprise[..., 0] + surprise[..., 1], -_LEADING_SITES, axis=-1)
-    return np.asarray(np.sqrt(leading[..., -_LEADING_SITES:].mean(-1)))
+    quiet = everywhere.shape[1] * 3 // 10
+    unrest = np.partition(everywhere[..., 0] + everywhere[..., 1], quiet, axis=-1)[:, quiet]
+    return np.asarray(
+        np.sqrt(leading[:, -_LEADING_SITES:].mean(-1) / np.maximum(unrest / _QUIET, 1))
+    )
 
 
 def _sharpness(information: Floats) -> Floats:

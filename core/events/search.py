@@ -28,7 +28,7 @@ class Movement:
 
 
 def find_movements(
-    evidence: Evidence, measured: Flags, clear: Flags
+    evidence: Evidence, measured: Flags, clear: Flags, threshold: float
 ) -> tuple[list[Movement], Floats]:
     """The movements in time order, and the intensity curve `(T,)` that they were read from.
 
@@ -43,20 +43,20 @@ def find_movements(
     found: list[Movement] = []
     for rows in runs(usable):
         if rows.stop - rows.start >= 2:
-            found += _search(evidence, rows, clear, rest=nothing, unrest=nothing)
-    movements = sorted((m for m in found if m.score >= THRESHOLD), key=lambda m: m.timing.first)
+            found += _search(evidence, rows, clear, threshold, rest=nothing, unrest=nothing)
+    movements = sorted((m for m in found if m.score >= threshold), key=lambda m: m.timing.first)
     return movements, _intensity(movements or found, len(measured))
 
 
 def _search(
-    evidence: Evidence, rows: slice, clear: Flags, rest: Floats, unrest: Floats
+    evidence: Evidence, rows: slice, clear: Flags, threshold: float, rest: Floats, unrest: Floats
 ) -> list[Movement]:
     """The movements in these rows or, if there is none, the strongest candidate."""
     contrasts = Contrasts(evidence, rows, rest, unrest)
     free = [rows]
     found: list[Movement] = []
     for seed in contrasts.candidates():
-        if seed.score < THRESHOLD and found:
+        if seed.score < threshold and found:
             break
         slack = seed.width
         room = [r for r in free if r.start - slack <= seed.before and seed.after < r.stop + slack]
@@ -69,12 +69,14 @@ def _search(
         timing = movement.timing
         sides = slice(room[0].start, timing.first + 1), slice(timing.last, room[0].stop)
         free += [side for side in sides if side.stop - side.start > 2]
-        if seed.score >= THRESHOLD and not unrest.any():
-            found += _on_top_of(movement, evidence, clear)
+        if seed.score >= threshold and not unrest.any():
+            found += _on_top_of(movement, evidence, clear, threshold)
     return found
 
 
-def _on_top_of(held: Movement, evidence: Evidence, clear: Flags) -> list[Movement]:
+def _on_top_of(
+    held: Movement, evidence: Evidence, clear: Flags, threshold: float
+) -> list[Movement]:
     """Pulses during a held expression, whose own skin is never quite still."""
     high = np.zeros(len(clear), bool)
     rows = held.timing.rows
@@ -83,7 +85,9 @@ def _on_top_of(held: Movement, evidence: Evidence, clear: Flags) -> list[Movemen
     if plateau.stop - plateau.start < max(3, _PLATEAU_SECONDS * evidence.fps):
         return []
     unrest = (0.1 * np.linalg.norm(held.pattern, axis=1, keepdims=True) + 0.01 * held.peak) ** 2
-    return _search(evidence, plateau, clear, np.median(evidence.pooled[plateau], 0), unrest)
+    return _search(
+        evidence, plateau, clear, threshold, np.median(evidence.pooled[plateau], 0), unrest
+    )
 
 
 def _movement(

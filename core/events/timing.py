@@ -9,6 +9,8 @@ from microexpr.core.events.series import smoothed
 from microexpr.core.records import Flags, Floats
 
 _FOOT_POWERS = (1.0, 1.4, 1.8)  # a straight flank, up to a raised cosine's lower half
+_PEAK_POWERS = (1.0, 1.8)
+_NEAR_THE_TOP = 0.93
 _UNFINISHED = 0.3  # a flank that is cut off this far above the baseline has no foot in view
 
 
@@ -66,10 +68,31 @@ def time_movement(curve: Floats, seed: Candidate, free: slice, clear: Flags) -> 
     )
     sigma = min(rise.length, fall.length) / 4 if has_onset and has_offset else seed.width / 3
     smooth[free] = smoothed(curve[free], sigma)
+    allowed = clear
     if has_onset and has_offset and last > first:
-        smooth -= np.interp(np.arange(len(curve)), [first, last], [rise.base, fall.base])
-    apex = peak_row(smooth, body, clear)
+        baseline = np.interp(np.arange(len(curve)), [first, last], [rise.base, fall.base])
+        smooth -= baseline
+        allowed = clear & (smooth >= _NEAR_THE_TOP * smooth[body].max())
+        smooth[body] = _fit_of_a_peak((curve - baseline)[body], smooth[body])
+    apex = peak_row(smooth, body, allowed if allowed[body].any() else clear)
     return Timing(first, apex, last, bool(has_onset), bool(has_offset), sigma)
+
+
+def _fit_of_a_peak(crest: Floats, smooth: Floats) -> Floats:
+    """How well a peak at each row, with a steepness of its own on either side, fits the crest.
+
+    The blurred curve's own peak leans towards the slower flank. It serves if the crest is too
+    short to fit, or too long to be one peak.
+    """
+    if not 6 <= len(crest) <= 400:
+        return smooth
+    rows = np.linspace(0, 1, len(crest))
+    sides = np.stack([rows[:, None] - rows, rows - rows[:, None]], -1).clip(0)
+    design = sides ** np.array(_PEAK_POWERS)[:, None, None, None]
+    design -= design.mean(2, keepdims=True)
+    shared = crest @ design
+    sizes = np.linalg.solve(design.mT @ design + 1e-9 * np.eye(2), shared[..., None])[..., 0]
+    return np.asarray(np.where((sizes <= 0).all(-1), (sizes * shared).sum(-1), 0).max(0))
 
 
 def _above(curve: Floats, level: float, row: int, free: slice) -> slice:

@@ -40,13 +40,21 @@ def halve(images: Tensor) -> Tensor:
     return functional.conv2d(padded, kernel, stride=2, groups=len(images))[0]
 
 
-def gradients(image: Tensor) -> Tensor:
-    """`(2, H, W)`: the five-point derivatives of one image along x and y."""
-    padded = functional.pad(image[None], [2] * 4, mode="replicate")[0]
-    x, y = padded[2:-2], padded[:, 2:-2]
-    along_x = 8 * (x[:, 3:-1] - x[:, 1:-3]) - (x[:, 4:] - x[:, :-4])
-    along_y = 8 * (y[3:-1] - y[1:-3]) - (y[4:] - y[:-4])
-    return torch.stack([along_x, along_y]) / 12
+def window(size: int, sigma: float, like: Tensor) -> Tensor:
+    """A Gaussian blur along one axis, as a matrix: the fastest form for a small grid."""
+    index = torch.arange(size, device=like.device, dtype=like.dtype)
+    distance = (index[:, None] - index).abs() / sigma
+    weights = torch.exp(-0.5 * distance.clamp(max=4) ** 2) * (distance < 3.5)
+    return weights / weights.sum(1, keepdim=True)
+
+
+def gradients(images: Tensor) -> Tensor:
+    """`(T, 2, H, W)`: the five-point derivatives along x and y."""
+    padded = functional.pad(images[None], [2] * 4, mode="replicate")[0]
+    x, y = padded[:, 2:-2], padded[:, :, 2:-2]
+    along_x = 8 * (x[..., 3:-1] - x[..., 1:-3]) - (x[..., 4:] - x[..., :-4])
+    along_y = 8 * (y[:, 3:-1] - y[:, 1:-3]) - (y[:, 4:] - y[:, :-4])
+    return torch.stack([along_x, along_y], 1) / 12
 
 
 def unit_grid(height: int, width: int, like: Tensor) -> Tensor:

@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from microexpr.core.flow.filters import gradients, halve, sample, shrink, unit_grid
+from microexpr.core.flow.filters import gradients, halve, sample, shrink, unit_grid, window
 
 CELL_PX = 4
+_BRIGHTNESS_PRIOR = 1e-3
 
 Influence = Callable[[Tensor, Tensor], Tensor]
 
@@ -36,12 +37,8 @@ class FlowSettings:
 
     iterations: tuple[int, ...] = (1, 1, 2, 3)  # for each level, the finest first
     window_cells: float = 1.0  # the Gaussian window's standard deviation
-    priors: tuple[float, ...] = (
-        1.5e-3,
-        4e-3,
-        1.5e-2,
-        4e-2,
-    )  # each level's pull towards the coarser one
+    prior: float = 1.5e-3  # the finest level's pull towards the coarser one, as a squared gradient
+    prior_growth: float = 2.0  # from one level to the next coarser
     outlier: float = 0.1  # a residual beyond this, plus one pixel's worth, is an outlier
     influence: Influence = huber
 
@@ -49,24 +46,22 @@ class FlowSettings:
 class _Level:
     """What the reference fixes at one level of the pyramid."""
 
-    def __init__(
-        self, reference: Tensor, mask: Tensor, settings: FlowSettings, prior: float
-    ) -> None:
-        height, width = reference.shape
-        self.reference, self.settings = reference, settings
-        self.prior = reference.new_tensor([prior, prior, 1e-3])[:, None, None]
+    def __init__(self, reference: Tensor, mask: Tensor, settings: FlowSettings, index: int) -> None:
+        height, width = reference.shape[1:]
+        self.reference, self.influence = reference, settings.influence
         self.grid = unit_grid(height, width, reference)
         self.grid_per_px = reference.new_tensor([2 / width, 2 / height])[:, None, None]
         self.cells = (height // CELL_PX, width // CELL_PX)
-        self.windows = [_window(size, settings.window_cells, reference) for size in self.cells]
+        self.windows = [window(size, settings.window_cells, reference) for size in self.cells]
         self.slopes = gradients(reference)
-        self.limit = settings.outlier + torch.hypot(*self.slopes)
-        jacobian = torch.cat([self.slopes, -torch.ones_like(reference)[None]])
+        self.limit = self.slopes.square().sum(1).sqrt_() + settings.outlier
+        jacobian = torch.cat([self.slopes, -torch.ones_like(reference)[:, None]], 1)
         self.weighted = jacobian * mask
-        self.normal = self.pool(self.weighted[:, None] * jacobian)
-        self.inverse = _inverse_3x3(
-            self.normal + self.prior * torch.eye(3, device=mask.device)[..., None, None]
-        )
+        self.normal = self.pool(self.weighted[:, :, None] * jacobian[:, None])
+        pull = settings.prior * settings.prior_growth**index
+        prior = reference.new_tensor([pull, pull, _BRIGHTNESS_PRIOR])
+        self.prior = prior[:, None, None]
+        self.inverse = _inverse_3x3(self.normal + prior.diag()[..., None, None])
 
     def pool(self, images: Tensor) -> Tensor:
         """The mean over each cell's window."""
@@ -74,24 +69,25 @@ class _Level:
 
     def refine(self, frames: Tensor, state: Tensor, prior: Tensor) -> tuple[Tensor, Tensor]:
         """One Gauss–Newton step from `state (T, 3, h, w)`, and the frames as `state` aligns them."""
-        dense = functional.interpolate(state, self.reference.shape, mode="bilinear")
+        dense = functional.interpolate(state, frames.shape[1:], mode="bilinear")
         moved = sample(frames, torch.addcmul(self.grid, dense[:, :2], self.grid_per_px))
         residuals = (moved - self.reference).sub_(dense[:, 2])
-        # Solving for the whole motion, not an increment, keeps repeated steps from sharpening noise.
-        target = self.settings.influence(residuals, self.limit).add_(dense[:, 2]).neg_()
-        target.addcmul_(dense[:, 0], self.slopes[0]).addcmul_(dense[:, 1], self.slopes[1])
-        evidence = self.pool(target[:, None] * self.weighted) + self.prior * prior
+        # Solving for the whole motion, not a change of it, keeps repeats from sharpening noise.
+        target = self.influence(residuals, self.limit).add_(dense[:, 2]).neg_()
+        target.addcmul_(dense[:, 0], self.slopes[:, 0]).addcmul_(dense[:, 1], self.slopes[:, 1])
+        evidence = self.pool(target[:, None] * self.weighted).addcmul_(self.prior, prior)
         return (self.inverse * evidence[:, None]).sum(2), moved
 
 
 class FlowSolver:
-    """Flow from one reference `(H, W)`, whose sides are multiples of `2 * 2**levels`.
+    """Flow from a `reference (1, H, W)`, or from one for each frame.
 
-    `masks` holds, for each level from the finest, the weight `(H, W)` of each pixel's evidence.
+    The sides are multiples of `2 * 2**levels`. `masks` holds, for each level from the finest, the
+    weight `(H, W)` of each pixel's evidence.
 
     >>> x = torch.arange(64.0)
-    >>> waves = lambda shift: torch.sin((x - shift) / 4) + torch.sin(x / 5)[:, None]
-    >>> flow, _ = FlowSolver(waves(0.0))(waves(0.5)[None])
+    >>> waves = lambda shift: (torch.sin((x - shift) / 4) + torch.sin(x / 5)[:, None])[None]
+    >>> flow, _ = FlowSolver(waves(0.0))(waves(0.5))
     >>> round(float(flow[0, 0, 8, 8]), 1)
     0.5
     """
@@ -102,31 +98,30 @@ class FlowSolver:
         settings: FlowSettings | None = None,
         masks: Sequence[Tensor] | None = None,
     ) -> None:
-        self.settings = settings or FlowSettings()
-        images = self.pyramid(reference[None])
-        masks = masks or [torch.ones_like(reference)] * len(images)
+        self._settings = settings or FlowSettings()
+        images = self._pyramid(reference)
+        masks = masks or [torch.ones_like(reference[0])] * len(images)
         self._levels = [
-            _Level(image[0], shrink(mask, 2**index), self.settings, self.settings.priors[index])
+            _Level(image, shrink(mask, 2**index), self._settings, index)
             for index, (image, mask) in enumerate(zip(images, masks, strict=True))
         ]
 
-    def pyramid(self, frames: Tensor) -> list[Tensor]:
-        """The frames at each level, the finest first."""
+    def _pyramid(self, frames: Tensor) -> list[Tensor]:
         images = [frames]
-        for _ in self.settings.iterations[1:]:
+        for _ in self._settings.iterations[1:]:
             images.append(halve(images[-1]))
         return images
 
     @property
     def information(self) -> Tensor:
-        """`(2, 2, h, w)`: how firmly each cell's window fixes its motion, whatever the brightness."""
-        normal = self._levels[0].normal
+        """`(2, 2, h, w)`: how firmly each window fixes its motion, whatever the brightness."""
+        normal = self._levels[0].normal[0]
         return normal[:2, :2] - normal[:2, 2:] * normal[2:, :2] / (normal[2, 2] + 1e-9)
 
     def __call__(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the frames moved back by it."""
         state = frames.new_zeros(len(frames), 3, *self._levels[-1].cells)
-        stages = zip(self._levels, self.pyramid(frames), self.settings.iterations, strict=True)
+        stages = zip(self._levels, self._pyramid(frames), self._settings.iterations, strict=True)
         for level, images, iterations in reversed(list(stages)):
             prior = state = functional.interpolate(state, level.cells, mode="bilinear")
             state[:, :2] *= 2
@@ -135,16 +130,8 @@ class FlowSolver:
         return state[:, :2], moved
 
 
-def _window(size: int, sigma: float, like: Tensor) -> Tensor:
-    """A Gaussian blur along one axis, as a matrix: the fastest form for a grid this small."""
-    index = torch.arange(size, device=like.device, dtype=like.dtype)
-    distance = (index[:, None] - index).abs() / sigma
-    weights = torch.exp(-0.5 * distance.clamp(max=4) ** 2) * (distance < 3.5)
-    return weights / weights.sum(1, keepdim=True)
-
-
 def _inverse_3x3(matrices: Tensor) -> Tensor:
-    """Inverses of symmetric `(3, 3, h, w)` by cofactors; `linalg.inv` waits for the device."""
-    a, b, c = matrices.double()
-    cofactors = torch.stack([b.cross(c, dim=0), c.cross(a, dim=0), a.cross(b, dim=0)])
-    return (cofactors / (a * cofactors[0]).sum(0)).to(matrices.dtype)
+    """Inverses of symmetric `(T, 3, 3, h, w)` by cofactors; `linalg.inv` waits for the device."""
+    a, b, c = matrices.double().unbind(1)
+    cofactors = torch.stack([b.cross(c, dim=1), c.cross(a, dim=1), a.cross(b, dim=1)], 1)
+    return (cofactors / (a * cofactors[:, 0]).sum(1)[:, None, None]).to(matrices.dtype)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from microexpr.core.anatomy.layout import NOSE_BASE, OUTER_LIPS, depth_inside
+from microexpr.core.flow.filters import shrink, window
 from microexpr.core.records import Flags, Floats
 from microexpr.core.tracking.canvas import Canvas
 
@@ -12,38 +13,48 @@ from microexpr.core.tracking.canvas import Canvas
 # cheeks down to 0.3 and the jaw to 0.2, and parted lips may look like anything but a blank.
 _LEAST_LIKENESS = np.repeat([0.45, 0.2, 0.08, -1], 2)
 _LEAST_DETAIL = 0.15
+_BLOCK_PX = 4
+_NEIGHBOURHOOD_BLOCKS = 1.5
+_SMOOTH_SKIN = 0.01  # squared edge strength too faint to tell a match from a mismatch
 
 
 def _edges(images: Tensor) -> tuple[Tensor, Tensor]:
-    """Central differences along x and y without the border, each `(T, P)`."""
-    across = images[:, 1:-1, 2:] - images[:, 1:-1, :-2]
-    down = images[:, 2:, 1:-1] - images[:, :-2, 1:-1]
-    return across.flatten(1), down.flatten(1)
+    """Central differences along x and y. They wrap around, at a border that is never skin."""
+    return images.roll(-1, 2) - images.roll(1, 2), images.roll(-1, 1) - images.roll(1, 1)
 
 
 class Appearance:
-    """Compares frames with the reference, part by part. All images are half the canvas's size."""
+    """Compares frames with the reference after the flow. Images are half the canvas's size."""
 
     def __init__(self, canvas: Canvas, reference: Tensor) -> None:
-        points = canvas.lattice(2)
+        points = canvas.lattice(2 * _BLOCK_PX)
         x, y = points[..., 0] - canvas.landmarks[29, 0], points[..., 1]
         lips = depth_inside(canvas.landmarks[OUTER_LIPS], points) > -0.05
         part = np.where(lips, 3, np.digitize(y, [0.2, canvas.landmarks[NOSE_BASE, 1] + 0.1]))
-        sides = (x < 0, x >= 0)
-        parts = [canvas.steady_skin * (part == row) * side for row in range(4) for side in sides]
-        self._parts = canvas.tensor(np.array(parts)[:, 1:-1, 1:-1]).flatten(1).T
-        self._reference = _edges(reference[None])
+        parts = [(part == row) * side * 1.0 for row in range(4) for side in (x < 0, x >= 0)]
+        self._parts = canvas.tensor(np.array(parts)).flatten(1).T
+        self._windows = [window(size, _NEIGHBOURHOOD_BLOCKS, reference) for size in part.shape]
+        self._skin = canvas.tensor(canvas.steady_skin)
+        self._reference = _edges(reference)
         self._detail = self._product(self._reference, self._reference)
 
     def _product(self, first: tuple[Tensor, Tensor], second: tuple[Tensor, Tensor]) -> Tensor:
-        return (first[0] * second[0]).addcmul_(first[1], second[1]) @ self._parts + 1e-6
+        products = (first[0] * second[0]).addcmul_(first[1], second[1])
+        return shrink(products.mul_(self._skin), _BLOCK_PX)
 
-    def __call__(self, aligned: Tensor) -> Tensor:
-        """`(T, 2, 8)`: each part's correlation of edges after the flow, and its share of detail."""
+    def __call__(self, aligned: Tensor) -> tuple[Tensor, Tensor]:
+        """The correlation of edges around each block `(T, h, w)`, and a summary `(T, 2, 8)`.
+
+        The summary holds each part's correlation, and its detail as a share of the reference's.
+        """
         edges = _edges(aligned)
-        detail = self._product(edges, edges)
-        likeness = self._product(edges, self._reference) * (detail * self._detail).rsqrt()
-        return torch.stack([likeness, detail / self._detail], 1)
+        sums = (self._product(edges, self._reference), self._product(edges, edges), self._detail)
+        shared, own, expected = (
+            self._windows[0] @ x @ self._windows[1].T + _SMOOTH_SKIN for x in sums
+        )
+        local = shared * (own * expected).rsqrt()
+        shared, own, expected = (each.flatten(1) @ self._parts + 1e-6 for each in sums)
+        return local, torch.stack([shared * (own * expected).rsqrt(), own / expected], 1)
 
 
 def is_uncovered(appearance: Floats) -> Flags:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from microexpr.core.anatomy import layout
+from microexpr.core.anatomy.actions import action_fields
 from microexpr.core.anatomy.depth import generic_depth, mesh_depth
 from microexpr.core.anatomy.regions import region_polygons, region_samples
 from microexpr.core.face.landmarks import Face
@@ -74,11 +75,27 @@ class Canvas:
         in_picture = to_edges.min(-1) / self.face.interocular_px
         return np.minimum(layout.depth_inside(self.outline, points), in_picture)
 
-    def depth(self, points: Floats) -> Floats:
-        """The best estimate of the depth at `points (N, 2)`."""
+    @cached_property
+    def depth(self) -> Floats:
+        """`(N,)`: the best estimate of each point's depth."""
         if self.face.surface is None:
-            return generic_depth(self.landmarks, points)
-        return mesh_depth(self.face.surface, self.source_to_face, points)
+            return generic_depth(self.landmarks, self.points)
+        return mesh_depth(self.face.surface, self.source_to_face, self.points)
+
+    @cached_property
+    def actions(self) -> Floats:
+        """`(units, 2, sites, 2)`: each action on each side, at the sites."""
+        return action_fields(self.landmarks, self.sites)
+
+    @cached_property
+    def mobility(self) -> Floats:
+        """`(sites,)`: from 0 where no action reaches, to 1 at the centre of one."""
+        return np.asarray(np.linalg.norm(self.actions, axis=-1).max((0, 1)).clip(max=1))
+
+    @cached_property
+    def sites_from_eyes(self) -> Floats:
+        """`(sites,)`: the distance from the nearer eye's opening."""
+        return layout.eye_distance(self.landmarks, self.sites)
 
     @cached_property
     def skin(self) -> Floats:

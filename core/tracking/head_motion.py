@@ -4,9 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from microexpr.core.anatomy.actions import action_fields
 from microexpr.core.anatomy.depth import generic_depth
-from microexpr.core.anatomy.layout import eye_distance
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import Canvas
 
@@ -19,7 +17,7 @@ _MOBILE = 10  # how much less the skin at the centre of an action is trusted tha
 _HALF_TRUST = 1e-2  # the information at which a site gets half its weight
 _BEND = 0.2  # the doubt about depth, in face units: a turn of 1 radian bends the fit this much
 _LEAST_MISFIT = 7e-4  # face units
-_RIGID = 6
+RIGID_MOTIONS = 6
 
 
 def affine_alignment(points: Tensor, flow: Tensor, anchors: Tensor, moved: Tensor) -> Tensor:
@@ -44,17 +42,16 @@ class RigidHead:
     """
 
     def __init__(self, canvas: Canvas, information: Tensor) -> None:
-        skin = np.flatnonzero(eye_distance(canvas.landmarks, canvas.sites) > 0.14)
+        skin = np.flatnonzero(canvas.sites_from_eyes > 0.14)
         sites = canvas.sites[skin]
         self._rows = torch.tensor(skin + canvas.site_rows.start, device=canvas.device)
-        basis = canvas.tensor(_basis(canvas))
+        basis = canvas.tensor(head_basis(canvas))
         self._everywhere, self._design = basis.flatten(0, 1), basis[self._rows].flatten(0, 1)
         self._products = (self._design[:, :, None] * self._design[:, None]).flatten(1)
-        self._bends = torch.arange(basis.shape[-1], device=canvas.device) >= _RIGID
+        self._bends = torch.arange(basis.shape[-1], device=canvas.device) >= RIGID_MOTIONS
 
-        mobility = np.linalg.norm(action_fields(canvas.landmarks, sites), axis=-1).max((0, 1))
         sharpness = information[self._rows].diagonal(dim1=1, dim2=2)
-        bony = canvas.tensor(1 / (1 + _MOBILE * mobility**2))
+        bony = canvas.tensor(1 / (1 + _MOBILE * canvas.mobility[skin] ** 2))
         self._trust = bony[:, None] * sharpness / (sharpness + _HALF_TRUST)
         near = np.exp(-0.5 * np.minimum(((sites[:, None] - sites) ** 2).sum(-1) / 0.1**2, 40))
         self._neighbourhood = canvas.tensor(near / near.sum(0))
@@ -78,10 +75,10 @@ class RigidHead:
         return flow - (fit @ self._everywhere.T).view_as(flow), turn
 
 
-def _basis(canvas: Canvas) -> Floats:
+def head_basis(canvas: Canvas) -> Floats:
     """`(N, 2, 18)`: shift, zoom, roll, yaw and pitch, then what a wrong depth would add to a turn."""
     x, y = (canvas.points - [0, 0.6]).T
-    z = canvas.depth(canvas.points)
+    z = canvas.depth
     doubt = generic_depth(canvas.landmarks, canvas.points) - z
     z, doubt = (each - each[canvas.site_rows].mean() for each in (z, doubt))
     one, zero = np.ones_like(x), np.zeros_like(x)

@@ -38,7 +38,7 @@ class _Template:
         self._weights = (weights / weights.sum()).flatten()
         self._values = self._seen(image, to_grid)[0]
 
-        along_x, along_y = gradients(self._values.view(weights.shape)).flatten(1) / step_px
+        along_x, along_y = gradients(self._values.view(1, *weights.shape))[0].flatten(1) / step_px
         x, y = self._points[:2].flatten(1)
         outwards, around = along_x * x + along_y * y, along_y * x - along_x * y
         columns = [outwards, around, along_x, along_y, self._values, torch.ones_like(x)]

@@ -14,6 +14,7 @@ from microexpr.core.flow.texture import texture
 from microexpr.core.presets import Method
 from microexpr.core.tracking.appearance import Appearance, Eyes
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
+from microexpr.core.tracking.relay import Relay, pulled_back
 
 PAPER_FLOW = FlowSettings(iterations=(2, 3, 4, 4), influence=hampel, outlier=0.2)
 
@@ -28,7 +29,10 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    """Measures stabilised frames against one reference. A call never waits for the device."""
+    """Measures stabilised frames, in order, against one reference.
+
+    Only the relay waits for the device, once a batch, to learn whether it is needed.
+    """
 
     def __init__(self, canvas: Canvas, reference: Tensor, method: Method) -> None:
         self._canvas, self._method = canvas, method
@@ -44,12 +48,13 @@ class Reader:
         first = self._levelled(reference[None])
         matched = texture(first) if method.texture_flow else first
         if method.texture_flow:
-            self._solver = FlowSolver(matched[0], PAPER_FLOW)
+            self._solver = FlowSolver(matched, PAPER_FLOW)
         else:
             # Coarse levels steer whole neighbourhoods, so a blink is kept out of them.
-            self._solver = FlowSolver(matched[0], masks=[skin, steady, steady, steady])
-        self._appearance = Appearance(canvas, halve(matched)[0])
+            self._solver = FlowSolver(matched, masks=[skin, skin, steady, steady])
+        self._appearance = Appearance(canvas, halve(matched))
         self._eyes, self._lbp = Eyes(canvas, halve(first)[0]), LbpCurves(canvas, halve(first)[0])
+        self._relay = Relay(canvas.tensor(canvas.steady_skin)) if method.relay else None
         self._points = canvas.grid(canvas.points)
         information = self._solver.information.flatten(0, 1)[None]
         self.information = sample_at(information, self._points)[0].unflatten(1, (2, 2))
@@ -63,16 +68,17 @@ class Reader:
     def __call__(self, images: Tensor) -> Reading:
         frames = self._levelled(images)
         cells, aligned = self._solver(texture(frames) if self._method.texture_flow else frames)
+        half = halve(frames)
+        likeness, appearance = self._appearance(halve(aligned))
+        if self._relay and (rows := self._relay(half, cells, likeness)):
+            appearance[rows] = self._appearance(pulled_back(half[rows, None], cells[rows])[:, 0])[1]
         flow = sample_at(cells, self._points) / self._canvas.px_per_unit
         shifts = None
         if self._spread is not None:
             shifts = torch.einsum(
                 "tkc,chwk->tchw", flow[:, self._canvas.landmark_rows], self._spread
             )
-        half = halve(frames)
-        return Reading(
-            flow, self._lbp(half, shifts), self._appearance(halve(aligned)), self._eyes(half)
-        )
+        return Reading(flow, self._lbp(half, shifts), appearance, self._eyes(half))
 
 
 def _spread_of_landmarks(canvas: Canvas) -> Tensor:

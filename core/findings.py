@@ -1,0 +1,52 @@
+"""Everything that is read from a measurement: blinks, events and the series of features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from microexpr.core.events.blinks import eye_closure, find_blinks
+from microexpr.core.events.describe import describe
+from microexpr.core.events.evidence import Evidence
+from microexpr.core.events.search import THRESHOLD, find_movements
+from microexpr.core.features.curves import Features
+from microexpr.core.measurement import Measurement
+from microexpr.core.records import Flags, Floats
+from microexpr.core.results import Blink, Event
+
+_BLINK_MARGIN_SECONDS = 0.02  # the lids creep before and after what can be seen of a blink
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What happened in a measured clip."""
+
+    events: list[Event]
+    blinks: list[Blink]
+    blinking: Flags  # (T,): the blinks, with a margin
+    intensity: Floats  # (T,), in face units
+    features: Features
+
+
+def find(measurement: Measurement, threshold: float = THRESHOLD) -> Findings:
+    """Find the blinks, and then every other movement whose score reaches `threshold`."""
+    closure = eye_closure(measurement)
+    blinks = find_blinks(closure)
+    blinking = np.zeros(len(closure), bool)
+    for rows in blinks:
+        blinking[rows] = True
+    margin = round(_BLINK_MARGIN_SECONDS * measurement.fps)
+    blinking = ndimage.maximum_filter1d(blinking, 2 * margin + 1)
+    clear = measurement.measured & ~blinking
+
+    evidence = Evidence(measurement, closure, blinking)
+    movements, intensity = find_movements(evidence, measurement.measured, clear, threshold)
+    features = Features(measurement, blinking)
+    numbers = measurement.frame_numbers
+    return Findings(
+        events=[describe(movement, measurement, features, clear) for movement in movements],
+        blinks=[Blink(onset_frame=numbers[b][0], offset_frame=numbers[b][-1]) for b in blinks],
+        blinking=blinking,
+        intensity=intensity,
+        features=features,
+    )
