@@ -1,19 +1,21 @@
 """The pipeline from a source to an analysis, short of the emotion, which `models` adds."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from importlib.metadata import version
-from itertools import pairwise
+from itertools import chain, pairwise
 from time import perf_counter
 
 from microexpr.core.engine import Engine
 from microexpr.core.errors import Code, InputError
 from microexpr.core.findings import Findings, find
-from microexpr.core.measurement import Measurement, measure
+from microexpr.core.measurement import Measurement, Meter
 from microexpr.core.media.clip import Clip
 from microexpr.core.media.source import Source, open_clip
 from microexpr.core.options import Options
 from microexpr.core.quality import quality_warnings
 from microexpr.core.results import Analysis, ClipInfo, FaceInfo, OtherFace, Provenance
+from microexpr.core.stages import read_ahead
 from microexpr.core.tracking.reference import Reference, choose_reference
 
 _STAGES = ("face", "flow", "events")
@@ -34,12 +36,20 @@ def examine(source: Source, options: Options, engine: Engine) -> Study:
     """Measure one clip. Raises `InputError` if the clip or the options are at fault."""
     clock = [perf_counter()]
     clip = open_clip(source, options, engine.limits)
-    reference = choose_reference(clip, options, lambda: engine.landmarker(options.landmark_backend))
-    clock.append(perf_counter())
-    measurement = measure(clip, reference, options, engine)
-    _require_motion(measurement, reference)
-    clock.append(perf_counter())
-    findings = find(measurement)
+    with engine.computing():
+        with read_ahead(clip) as frames:
+            landmarker = partial(engine.landmarker, options.landmark_backend)
+            first = next(frames)
+            reference = choose_reference(clip, first, options, landmarker)
+            clock.append(perf_counter())
+            measurement = Meter(reference, options, engine).measure(
+                chain([first], frames), clip.fps
+            )
+        # Damage that ends a pass early can change the mean rate.
+        measurement = replace(measurement, fps=clip.fps)
+        _require_motion(measurement, reference)
+        clock.append(perf_counter())
+        findings = find(measurement)
     clock.append(perf_counter())
 
     numbers, features = measurement.frame_numbers, findings.features

@@ -1,5 +1,7 @@
 """What analyses share: a device, the landmark networks loaded on it, and the limits on input."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
@@ -9,6 +11,9 @@ from microexpr.core.errors import Code, SetupError
 from microexpr.core.face.backend import Landmarker, load_landmarker
 from microexpr.core.limits import Limits
 from microexpr.core.options import LandmarkBackend
+from microexpr.core.switches import Switches, own_threads
+
+_SWITCHES = Switches()
 
 
 class Engine:
@@ -28,10 +33,24 @@ class Engine:
     ) -> None:
         self.device = _device(device)
         self.limits = limits or Limits()
-        self.batch_frames = batch_frames or (8 if self.device.type == "cpu" else 256)
+        self.batch_frames = batch_frames or (16 if self.device.type == "cpu" else 256)
+        self._stage_threads = max(1, torch.get_num_threads() // 2)
         self._weights_dir = weights_dir
         self._landmarkers: dict[LandmarkBackend, Landmarker] = {}
         self._loading = Lock()
+        # glibc hands freed memory back until it has seen one large block freed. Faulting it in
+        # again for every batch would take a fifth of the time on the CPU.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
+
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """Inference in full float32, whatever the calling program has switched on.
+
+        Each thread that enters takes half the cores, since the pipeline's stages run side by side.
+        """
+        no_autocast = torch.autocast(self.device.type, enabled=False)
+        with torch.inference_mode(), no_autocast, _SWITCHES, own_threads(self._stage_threads):
+            yield
 
     def landmarker(self, backend: LandmarkBackend = LandmarkBackend.MESH) -> Landmarker:
         """The back end, loaded on first use."""

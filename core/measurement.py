@@ -1,9 +1,7 @@
 """One pass over a clip, which leaves the motion of the skin with the head's taken out."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,10 +10,11 @@ from torch import Tensor
 
 from microexpr.core.anatomy.layout import NOSE_BASE
 from microexpr.core.engine import Engine
-from microexpr.core.media.clip import Clip
+from microexpr.core.media.clip import Frame
 from microexpr.core.options import Alignment, Options
 from microexpr.core.presets import Method
 from microexpr.core.records import Flags, Floats, Integers
+from microexpr.core.stages import ahead, batched
 from microexpr.core.tracking.appearance import is_uncovered
 from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, RigidHead, affine_alignment
@@ -24,6 +23,7 @@ from microexpr.core.tracking.reference import Reference
 from microexpr.core.tracking.tracker import Tracked, Tracker
 
 MOST_TURN_RADIANS = 0.35  # since the reference; beyond it the skin no longer matches
+_BATCHES_AHEAD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,63 +51,66 @@ class Measurement:
         return self.canvas.face.interocular_px
 
 
-@torch.inference_mode()
-def measure(clip: Clip, reference: Reference, options: Options, engine: Engine) -> Measurement:
-    """Stream the clip through the tracker and the flow. Only a few frames are held at once."""
-    method = Method.of(options)
-    by_landmarks = method.alignment is Alignment.IMAGE_DOMAIN
-    needs_network = options.landmarks is None or by_landmarks
-    landmarker = engine.landmarker(options.landmark_backend) if needs_network else None
-    canvas = Canvas(reference.face, reference.frame.pixels.shape, engine.device)
-    tracker = Tracker(canvas, reference.frame, list(reference.others.values()), landmarker)
-    reader = Reader(canvas, tracker.reference, method)
-    head = RigidHead(canvas, reader.information)
+class Meter:
+    """Measures frames against one reference. Make it and use it while the engine is `computing`."""
 
-    def read(batch: list[Tracked]) -> dict[str, Any]:
+    def __init__(self, reference: Reference, options: Options, engine: Engine) -> None:
+        self._reference, self._engine, self._method = reference, engine, Method.of(options)
+        self._by_landmarks = self._method.alignment is Alignment.IMAGE_DOMAIN
+        needs_network = options.landmarks is None or self._by_landmarks
+        landmarker = engine.landmarker(options.landmark_backend) if needs_network else None
+        self._canvas = canvas = Canvas(reference.face, reference.frame.pixels.shape, engine.device)
+        self._tracker = Tracker(canvas, reference.frame, [*reference.others.values()], landmarker)
+        self._anchors = canvas.landmarks
+        if self._by_landmarks:
+            self._anchors = self._tracker.landmarks_in(reference.frame)
+
+    def measure(self, frames: Iterable[Frame], fps: float) -> Measurement:
+        """Stream the frames through the tracker, on a thread of its own, and the flow.
+
+        Only a few batches are held at once.
+        """
+        canvas, engine = self._canvas, self._engine
+        tracked = self._tracker.follow(frames, with_landmarks=self._by_landmarks)
+        batches = batched(tracked, engine.batch_frames)
+        with ahead(batches, _BATCHES_AHEAD, engine.computing) as stabilised:
+            reader = Reader(canvas, self._tracker.reference, self._method)
+            head = RigidHead(canvas, reader.information)
+            parts = [self._rows(batch, reader, head) for batch in stabilised]
+        columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}
+        return Measurement(
+            canvas=canvas,
+            method=self._method,
+            reference_row=int(
+                np.searchsorted(columns["frame_numbers"], self._reference.frame.number)
+            ),
+            fps=fps,
+            information=reader.information.cpu().numpy(),
+            **columns,
+        )
+
+    def _rows(self, batch: list[Tracked], reader: Reader, head: RigidHead) -> dict[str, Any]:
+        """A batch's share of each of the measurement's columns."""
+        canvas, method = self._canvas, self._method
         reading = reader(torch.stack([frame.image for frame in batch]))
         flow, turn = head(reading.flow)
         if method.alignment is not Alignment.RIGID:
-            flow = _aligned_by_13_points(canvas, reading.flow, batch, anchors)
-        poses = np.array([frame.pose for frame in batch])
-        on_device = {
-            "flow": flow,
-            "responses": (reading.flow if method.subtract_nose_base else flow)[:, :66],
-            "lbp": reading.lbp,
-            "turn_radians": turn,
-            "eyes": reading.eyes,
-        }
+            flow = _aligned_by_13_points(canvas, reading.flow, batch, self._anchors)
+        on_device = {"flow": flow, "lbp": reading.lbp, "turn_radians": turn, "eyes": reading.eyes}
         rows: dict[str, Any] = {name: values.cpu().numpy() for name, values in on_device.items()}
-        to_face = canvas.source_to_face @ poses @ canvas.face_to_canvas
-        if method.subtract_nose_base:
-            rows["responses"] = _from_nose_base(canvas.landmarks, rows["responses"], to_face)
+        to_face = canvas.source_to_face @ [frame.pose for frame in batch] @ canvas.face_to_canvas
         rows["shift"] = to_face[:, :2] @ [0, 0.5, 1] - [0, 0.5]
+        rows["responses"] = rows["flow"][:, canvas.landmark_rows]
+        if method.subtract_nose_base:
+            unaligned = reading.flow[:, canvas.landmark_rows].cpu().numpy()
+            rows["responses"] = _from_nose_base(canvas.landmarks, unaligned, to_face)
         measured = is_uncovered(reading.appearance.cpu().numpy()) & [each.held for each in batch]
         measured &= np.linalg.norm(rows["turn_radians"], axis=1) < MOST_TURN_RADIANS
-        rows = {name: np.where(measured, values.T, np.nan).T for name, values in rows.items()}
-        return rows | {
+        return {name: np.where(measured, values.T, np.nan).T for name, values in rows.items()} | {
             "measured": measured,
             "frame_numbers": [frame.number for frame in batch],
             "times_seconds": [frame.time_seconds for frame in batch],
         }
-
-    anchors = tracker.landmarks_in(reference.frame) if by_landmarks else canvas.landmarks
-    with closing(clip.frames()) as frames:
-        tracked = tracker.follow(frames, with_landmarks=by_landmarks)
-        batches = [read(batch) for batch in _batched(tracked, engine.batch_frames)]
-    columns = {name: np.concatenate([rows.pop(name) for rows in batches]) for name in [*batches[0]]}
-    return Measurement(
-        canvas=canvas,
-        method=method,
-        reference_row=int(np.searchsorted(columns["frame_numbers"], reference.frame.number)),
-        fps=clip.fps,
-        information=reader.information.cpu().numpy(),
-        **columns,
-    )
-
-
-def _batched(frames: Iterator[Tracked], size: int) -> Iterator[list[Tracked]]:
-    while batch := list(islice(frames, size)):
-        yield batch
 
 
 def _aligned_by_13_points(

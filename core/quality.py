@@ -25,7 +25,7 @@ def quality_warnings(
         yield Notice(
             code="several_faces",
             message=f"Frame {reference.frame.number} shows {len(reference.others) + 1} faces, and "
-            "one was analysed. `face.others` lists the rest; `face` chooses, from 0 for the largest.",
+            "one was analysed. `face.others` lists the rest; `face` chooses (0 is the largest).",
         )
     if face.interocular_px < _LEAST_INTEROCULAR_PX:
         yield Notice(

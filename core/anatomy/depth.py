@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from microexpr.core.anatomy.layout import JAW, transform
+from microexpr.core.anatomy.layout import JAW, squared_distances, transform
 from microexpr.core.records import Floats
 
 
@@ -23,7 +23,6 @@ def mesh_depth(surface_px: Floats, image_to_face: Floats, points: Floats) -> Flo
     """The depth at `points (N, 2)` of a face mesh `(M, 3)`, interpolated smoothly."""
     vertices = transform(image_to_face, surface_px[:, :2])
     depths = surface_px[:, 2] * np.hypot(*image_to_face[0, :2])
-    squared = (points**2).sum(1)[:, None] + (vertices**2).sum(1) - 2 * points @ vertices.T
-    weights = (1 / (squared + 0.08**2)) ** 4
-    depth: Floats = weights @ depths / weights.sum(1)
+    weights = np.square(np.square(1 / (squared_distances(points, vertices) + 0.08**2)))
+    depth: Floats = weights @ depths.astype(weights.dtype) / weights.sum(1)
     return depth

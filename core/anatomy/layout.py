@@ -41,6 +41,12 @@ def transform(matrix: Floats, points: Floats) -> Floats:
     return moved
 
 
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    """`(N, M)` in float32, between `(N, 2)` and `(M, 2)` in face units."""
+    first, second = points.astype(np.float32), others.astype(np.float32)
+    return np.asarray((first**2).sum(1)[:, None] + (second**2).sum(1) - 2 * first @ second.T)
+
+
 def outline(landmarks: Floats) -> Floats:
     """The polygon of the face's skin: the jaw, closed across the middle of the forehead."""
     forehead = landmarks[[26, 25, 23, 20, 18, 17]] - [0, 0.32]
@@ -49,8 +55,9 @@ def outline(landmarks: Floats) -> Floats:
 
 def depth_inside(polygon: Floats, points: Floats) -> Floats:
     """How far each point `(..., 2)` lies inside the polygon; negative outside it."""
-    x, y = points[..., 0], points[..., 1]
-    squared = np.full(x.shape, np.inf)
+    x, y = (points[..., axis].astype(np.float32) for axis in (0, 1))
+    polygon = polygon.astype(np.float32)
+    squared = np.full_like(x, np.inf)
     inside = np.zeros(x.shape, bool)
     for start, edge in zip(polygon, np.roll(polygon, -1, 0) - polygon, strict=True):
         dx, dy = x - start[0], y - start[1]

@@ -107,7 +107,8 @@ REGIONS = tuple(
 
 def _vertex(name: str, landmarks: Floats) -> Floats:
     if name in _MIDPOINTS:
-        return np.array([_vertex(end, landmarks) for end in _MIDPOINTS[name].split()]).mean(0)
+        first, second = (_vertex(end, landmarks) for end in _MIDPOINTS[name].split())
+        return (first + second) / 2
     raised = _RAISE if name.startswith("U") else 0.0
     return np.asarray(landmarks[int(name.removeprefix("U"))] - [0, raised])
 

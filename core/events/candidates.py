@@ -60,7 +60,7 @@ class Contrasts:
                 for top in (middle, before, after):
                     scores = self._compare(before, top, after, width)[2]
                     columns = (each.tolist() for each in (scores, before, top, after))
-                    found += [Candidate(*row, width=width) for row in zip(*columns, strict=True)]
+                    found += [Candidate._make((*row, width)) for row in zip(*columns, strict=True)]
         return sorted(found, reverse=True)
 
     def change(self, candidate: Candidate) -> tuple[Floats, Floats]:

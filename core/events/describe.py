@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from microexpr.core.anatomy.layout import depth_inside, squared_distances
+from microexpr.core.anatomy.regions import lips_polygon
 from microexpr.core.events.action_units import name_actions
 from microexpr.core.events.search import Movement
 from microexpr.core.events.series import bridged, smoothed
 from microexpr.core.events.timing import peak_row
 from microexpr.core.features.curves import Features
-from microexpr.core.features.lbp import part_labels
 from microexpr.core.measurement import Measurement
 from microexpr.core.records import Flags, Floats, Integers
 from microexpr.core.results import ApexByMethod, Event, Kind
@@ -57,7 +58,7 @@ def _moving_regions(movement: Movement, measurement: Measurement) -> Integers:
     size = np.linalg.norm(movement.pattern, axis=1)
     sure = np.maximum(size - np.sqrt(movement.variance.sum(1)), 0)
     samples = canvas.points[canvas.region_rows]
-    squared = (samples**2).sum(1)[:, None] + (canvas.sites**2).sum(1) - 2 * samples @ canvas.sites.T
+    squared = squared_distances(samples, canvas.sites)
     motion = sure[squared.argmin(1)].reshape(36, -1).mean(1)
     return np.flatnonzero(motion >= _MOVING * motion.max())
 
@@ -78,7 +79,7 @@ def _clm_apex(
 ) -> int:
     """From the landmarks that move most, along the way that each moves."""
     landmarks, canvas = features.landmarks_px, measurement.canvas
-    nearest = ((canvas.landmarks[:, None] - canvas.sites) ** 2).sum(-1).argmin(1)
+    nearest = squared_distances(canvas.landmarks, canvas.sites).argmin(1)
     size = (movement.pattern**2 / movement.variance).sum(1)[nearest]
     moving = size >= _MOVING * size.max()
     curve = np.tensordot(landmarks[:, moving], movement.pattern[nearest[moving]], 2)
@@ -94,7 +95,7 @@ def _lbp_apex(
 ) -> int:
     """From the moving regions, and the lips if they move; each counts by its usual level."""
     size = np.linalg.norm(movement.pattern, axis=1)
-    on_lips = part_labels(measurement.canvas, measurement.canvas.sites) >= 37
+    on_lips = depth_inside(lips_polygon(measurement.canvas.landmarks), measurement.canvas.sites) > 0
     lips_move = size[on_lips].max(initial=0) >= _MOVING * movement.peak
     curves = features.lbp[:, [*regions, -1] if lips_move else regions]
     level = np.nanmean(curves, 0) + 1e-12

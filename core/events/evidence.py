@@ -7,7 +7,7 @@ below, in face units, were fitted to part 1 px movements from still faces on sim
 
 import numpy as np
 
-from microexpr.core.anatomy.layout import LOWER_LIDS, UPPER_LIDS
+from microexpr.core.anatomy.layout import LOWER_LIDS, UPPER_LIDS, squared_distances
 from microexpr.core.events.series import bridged, frame_noise
 from microexpr.core.measurement import Measurement
 from microexpr.core.records import Flags, Floats
@@ -45,8 +45,10 @@ class Evidence:
         self.flow[:, self.lids] = bridged(self.flow[:, self.lids], ~blinking)
 
         sharpness = _sharpness(measurement.information[canvas.site_rows])
-        squared = ((sites[:, None] - sites) ** 2).sum(-1) / _POOLING**2
-        near = np.exp(-0.5 * squared) * (squared < 16) * (self.lids[:, None] == self.lids)
+        squared = squared_distances(sites, sites) / _POOLING**2
+        near = (
+            np.exp(-0.5 * squared.clip(max=16)) * (squared < 16) * (self.lids[:, None] == self.lids)
+        )
         weights = near * (sharpness / (sharpness + _HALF_TRUST))[:, :, None]
         weights = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
         self.pooled = np.stack([self.flow[..., axis] @ weights[axis] for axis in (0, 1)], -1)
@@ -58,9 +60,8 @@ class Evidence:
         self._prejudice = (1 + _IMMOBILE * (1 - canvas.mobility) ** 2)[:, None]
         depth = _DEPTH + _DEPTH_AT_RIM * np.exp(-canvas.depth_in_skin(sites) / 0.15)
         tug = _BLINK_TUG * np.exp(-from_eyes / 0.2)
-        glanced = np.exp(-np.maximum(from_eyes - LID_ZONE, 0) / 0.07)
         couplings = [depth[:, None] ** 2, _CODEC_LAG**2 * self._smoothness, tug[:, None] ** 2]
-        self._couplings = np.stack(np.broadcast_arrays(*couplings, glanced[:, None] ** 2))
+        self._couplings = np.stack(np.broadcast_arrays(*couplings, self.lids[:, None] * 1.0))
 
         head = bridged(np.hstack([measurement.turn_radians, measurement.shift]), measured)
         eyes = bridged(_eye_motion(flow), ~blinking)
@@ -79,7 +80,8 @@ class Evidence:
         )
         steady = self.floor + self.noise**2 / averaged_frames + _DRIFT**2 * span_frames / self.fps
         couplings = (self._couplings * self._prejudice).astype(np.float32)
-        return np.tensordot(causes, couplings, 1) + (steady * self._prejudice).astype(np.float32)
+        steady = (steady * self._prejudice).astype(np.float32)
+        return np.asarray(np.tensordot(causes, couplings, 1) + steady)
 
 
 def score(surprise: Floats, everywhere: Floats) -> Floats:

@@ -9,6 +9,7 @@ sliding along an edge, follows its neighbours, while a well-seen one goes its ow
 import numpy as np
 
 from microexpr.core.anatomy.actions import action_fields
+from microexpr.core.anatomy.layout import squared_distances
 from microexpr.core.records import Floats
 
 _ACTIONS, _SMOOTH, _OWN = 1.0, 0.3, 0.05  # variances of the three kinds of variation
@@ -23,7 +24,7 @@ def shape_covariance(landmarks: Floats) -> Floats:
     landmark on its own.
     """
     actions = action_fields(landmarks, landmarks).reshape(-1, landmarks.size)
-    squared = ((landmarks[:, None] - landmarks) ** 2).sum(-1)
+    squared = squared_distances(landmarks, landmarks)
     free = _SMOOTH * np.exp(-0.5 * squared / _SMOOTH_REACH**2) + _OWN * np.eye(len(landmarks))
     return np.asarray(_ACTIONS * actions.T @ actions + np.kron(free, np.eye(2)))
 

@@ -49,7 +49,7 @@ class Features:
             samples = self._samples[start : min(start + _AT_ONCE, rows.stop)]
             samples = samples if baseline is None else samples - baseline
             chunks.append(main_directions(torch.from_numpy(samples)).numpy())
-        return np.concatenate(chunks).astype(float) * self._measurement.px_per_unit
+        return np.asarray(np.concatenate(chunks) * self._measurement.px_per_unit, float)
 
     def mdmo(self, rows: slice, baseline_rows: slice | None = None) -> Mdmo:
         """Of these rows, measured from the reference or else from the mean of `baseline_rows`."""

@@ -4,14 +4,15 @@ import math
 
 import numpy as np
 import torch
+from skimage import draw
 from torch import Tensor
 from torch.nn import functional
 
-from microexpr.core.anatomy.layout import depth_inside
+from microexpr.core.anatomy.layout import transform
 from microexpr.core.anatomy.regions import area_membership, lips_polygon
 from microexpr.core.flow.filters import unit_grid
-from microexpr.core.records import Floats
-from microexpr.core.tracking.canvas import Canvas
+from microexpr.core.records import Floats, Integers
+from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
 
 _BIN_COUNT = 59
 _LABELS = 2 * 37
@@ -60,13 +61,19 @@ def difference(reference: Tensor, histograms: Tensor) -> Tensor:
     return (first - second).square().sum(-1) / 2
 
 
-def part_labels(canvas: Canvas, points: Floats) -> Floats:
-    """Each point's region from 0 to 35, or 36 for none; plus 37 if it also lies on the lips."""
-    labels = np.full(points.shape[:-1], 36)
+def part_labels(canvas: Canvas) -> Integers:
+    """`(H/2, W/2)`: each pixel's region from 0 to 35, or 36 for none; plus 37 on the lips."""
+    labels = np.full((HEIGHT // 2, WIDTH // 2), 36)
+
+    def inside(polygon: Floats) -> tuple[Integers, Integers]:
+        x, y = (transform(canvas.face_to_canvas, polygon).T - 0.5) / 2
+        rows, columns = draw.polygon(y, x, labels.shape)  # type: ignore[no-untyped-call]
+        return rows, columns
+
     for label, polygon in enumerate(canvas.polygons):
-        near = ((points >= polygon.min(0)) & (points <= polygon.max(0))).all(-1)
-        labels[near] = np.where(depth_inside(polygon, points[near]) > 0, label, labels[near])
-    return labels + 37 * (depth_inside(lips_polygon(canvas.landmarks), points) > 0)
+        labels[inside(polygon)] = label
+    labels[inside(lips_polygon(canvas.landmarks))] += 37
+    return labels
 
 
 class LbpCurves:
@@ -77,8 +84,8 @@ class LbpCurves:
 
     def __init__(self, canvas: Canvas, reference: Tensor) -> None:
         self._bins = torch.tensor(uniform_bins(8), device=canvas.device)
-        labels = canvas.tensor(part_labels(canvas, canvas.lattice(2)))
-        self._offsets = labels.long().flatten() * _BIN_COUNT
+        labels = torch.tensor(part_labels(canvas), device=canvas.device)
+        self._offsets = labels.flatten() * _BIN_COUNT
         parts = np.hstack([np.eye(37), np.eye(37)])
         parts[36] = np.arange(_LABELS) >= 37
         self._members = canvas.tensor(np.vstack([parts[:36], area_membership() @ parts]))
@@ -88,7 +95,7 @@ class LbpCurves:
         codes = lbp_codes(frames)
         if shifts is not None:
             shifts = functional.interpolate(shifts, codes.shape[1:], mode="bilinear")
-            grid = (unit_grid(*codes.shape[1:], like=frames) + shifts).permute(0, 2, 3, 1)
+            grid = (unit_grid(codes.shape, frames) + shifts).permute(0, 2, 3, 1)
             codes = functional.grid_sample(codes[:, None].float(), grid, "nearest", "border", False)
         slots = self._bins[codes.long().flatten(1)] + self._offsets
         counts = frames.new_zeros(len(frames), _LABELS * _BIN_COUNT)

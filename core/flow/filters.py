@@ -5,6 +5,7 @@ which the CPU runs several times faster than a batch of one-channel images.
 """
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -27,9 +28,29 @@ def shrink(images: Tensor, factor: int) -> Tensor:
         return images
     height, width = (size // factor * factor for size in images.shape[-2:])
     # Adding whole rows first leaves the slow strided pass a fraction of the pixels.
-    rows = images[..., :height, :width].unflatten(-2, (-1, factor)).sum(-2)
-    total = sum((rows[..., column::factor] for column in range(1, factor)), rows[..., ::factor])
-    return total / factor**2
+    rows = torch.unflatten(images[..., :height, :width], -2, (-1, factor)).sum(-2)
+    total = rows[..., ::factor] + rows[..., 1::factor]
+    for column in range(2, factor):
+        total += rows[..., column::factor]
+    return total.div_(factor**2)
+
+
+class Enlarger:
+    """Bilinear enlargement of `(T, C, h, width)` by an even factor, as `interpolate` gives it.
+
+    One small product and one pass over whole rows are eight times faster on the CPU.
+    """
+
+    def __init__(self, width: int, factor: int, like: Tensor) -> None:
+        unit = torch.eye(width, device=like.device, dtype=like.dtype)
+        self._across = functional.interpolate(unit[None], width * factor, mode="linear")[0]
+        self._down = (torch.arange(factor, device=like.device)[:, None] + 0.5) / factor
+
+    def __call__(self, fields: Tensor) -> Tensor:
+        rows = functional.pad(fields, [0, 0, 1, 1], mode="replicate") @ self._across
+        between = torch.lerp(rows[:, :, :-1, None], rows[:, :, 1:, None], self._down)
+        margin = len(self._down) // 2
+        return between.flatten(2, 3)[:, :, margin:-margin]
 
 
 def halve(images: Tensor) -> Tensor:
@@ -57,11 +78,11 @@ def gradients(images: Tensor) -> Tensor:
     return torch.stack([along_x, along_y], 1) / 12
 
 
-def unit_grid(height: int, width: int, like: Tensor) -> Tensor:
+def unit_grid(shape: Sequence[int], like: Tensor) -> Tensor:
     """`(2, H, W)`: the pixel centres' x and y, with the image's edges at −1 and 1."""
     x, y = (
         (2 * torch.arange(size, device=like.device, dtype=like.dtype) + 1) / size - 1
-        for size in (width, height)
+        for size in (shape[-1], shape[-2])
     )
     return torch.stack(torch.meshgrid(x, y, indexing="xy"))
 

@@ -13,7 +13,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from microexpr.core.flow.filters import gradients, halve, sample, shrink, unit_grid, window
+from microexpr.core.flow.filters import (
+    Enlarger,
+    gradients,
+    halve,
+    sample,
+    shrink,
+    unit_grid,
+    window,
+)
 
 CELL_PX = 4
 _BRIGHTNESS_PRIOR = 1e-3
@@ -49,10 +57,11 @@ class _Level:
     def __init__(self, reference: Tensor, mask: Tensor, settings: FlowSettings, index: int) -> None:
         height, width = reference.shape[1:]
         self.reference, self.influence = reference, settings.influence
-        self.grid = unit_grid(height, width, reference)
+        self.grid = unit_grid(reference.shape, reference)
         self.grid_per_px = reference.new_tensor([2 / width, 2 / height])[:, None, None]
         self.cells = (height // CELL_PX, width // CELL_PX)
         self.windows = [window(size, settings.window_cells, reference) for size in self.cells]
+        self.enlarge = Enlarger(self.cells[1], CELL_PX, reference)
         self.slopes = gradients(reference)
         self.limit = self.slopes.square().sum(1).sqrt_() + settings.outlier
         jacobian = torch.cat([self.slopes, -torch.ones_like(reference)[:, None]], 1)
@@ -68,8 +77,8 @@ class _Level:
         return self.windows[0] @ shrink(images, CELL_PX) @ self.windows[1].T
 
     def refine(self, frames: Tensor, state: Tensor, prior: Tensor) -> tuple[Tensor, Tensor]:
-        """One Gauss–Newton step from `state (T, 3, h, w)`, and the frames as `state` aligns them."""
-        dense = functional.interpolate(state, frames.shape[1:], mode="bilinear")
+        """One Gauss–Newton step from `state (T, 3, h, w)`, and the frames as it aligns them."""
+        dense = self.enlarge(state)
         moved = sample(frames, torch.addcmul(self.grid, dense[:, :2], self.grid_per_px))
         residuals = (moved - self.reference).sub_(dense[:, 2])
         # Solving for the whole motion, not a change of it, keeps repeats from sharpening noise.
@@ -106,9 +115,9 @@ class FlowSolver:
             for index, (image, mask) in enumerate(zip(images, masks, strict=True))
         ]
 
-    def _pyramid(self, frames: Tensor) -> list[Tensor]:
-        images = [frames]
-        for _ in self._settings.iterations[1:]:
+    def _pyramid(self, frames: Tensor, halves: Tensor | None = None) -> list[Tensor]:
+        images = [frames] if halves is None else [frames, halves]
+        while len(images) < len(self._settings.iterations):
             images.append(halve(images[-1]))
         return images
 
@@ -118,10 +127,14 @@ class FlowSolver:
         normal = self._levels[0].normal[0]
         return normal[:2, :2] - normal[:2, 2:] * normal[2:, :2] / (normal[2, 2] + 1e-9)
 
-    def __call__(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the frames moved back by it."""
+    def __call__(self, frames: Tensor, halves: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the frames moved back by it.
+
+        `halves` saves work for a caller who already has `halve(frames)`.
+        """
         state = frames.new_zeros(len(frames), 3, *self._levels[-1].cells)
-        stages = zip(self._levels, self._pyramid(frames), self._settings.iterations, strict=True)
+        pyramid = self._pyramid(frames, halves)
+        stages = zip(self._levels, pyramid, self._settings.iterations, strict=True)
         for level, images, iterations in reversed(list(stages)):
             prior = state = functional.interpolate(state, level.cells, mode="bilinear")
             state[:, :2] *= 2

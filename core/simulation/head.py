@@ -9,7 +9,7 @@ _CAMERA_DISTANCE = 12.0  # face units: about 75 cm
 
 
 class HeadPath:
-    """A random smooth path that starts at rest, and moves `points (N, 3)` by `size` at most (RMS)."""
+    """A random smooth path from rest, which moves `points (N, 3)` by `size` at most (RMS)."""
 
     def __init__(
         self, times_seconds: Floats, points: Floats, size: float, rng: np.random.Generator

@@ -64,8 +64,8 @@ class Simulation:
     def frames(self) -> Iterator[NDArray[np.uint8]]:
         """The pictures, `(H, W)` or `(H, W, 3)` like the portrait."""
         size = (self.scene.height, self.scene.width)
-        coarse = unit_grid(size[0] // _FIELD_STEP_PX, size[1] // _FIELD_STEP_PX, self._still)
-        grid = unit_grid(*size, self._still)
+        coarse = unit_grid([side // _FIELD_STEP_PX for side in size], self._still)
+        grid = unit_grid(size, self._still)
         points = self._in_depth(self._face_units(coarse).reshape(-1, 2)).astype(np.float32)
         on_head = self._head_mask(points[:, :2])[:, None]
         fields = [shape(points[:, :2]) for shape in self._shapes]
@@ -103,7 +103,7 @@ class Simulation:
         return np.asarray(np.clip((inside + 0.1) / 0.06, 0, 1))
 
     def _lids(self, points: Floats) -> tuple[Floats, Floats]:
-        """At each point, how far it lies below the upper lid, and how wide the eye is open there."""
+        """How far each point lies below the upper lid, and how wide the eye is open there."""
         x, y = points[..., 0], points[..., 1]
         below, opening = np.zeros_like(x), np.zeros_like(x)
         for eye in (self._landmarks[eye] for eye in EYES):

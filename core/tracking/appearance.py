@@ -1,4 +1,4 @@
-"""What a stabilised face looks like: whether it can still be seen, and whether its eyes are open."""
+"""What a stabilised face looks like: whether it is uncovered, and whether its eyes are open."""
 
 import numpy as np
 import torch

@@ -69,11 +69,11 @@ class Canvas:
         return self.tensor(layout.transform(to_grid, points))
 
     def depth_in_skin(self, points: Floats) -> Floats:
-        """How far points lie inside the face's outline and the source picture, whichever is less."""
+        """How far points lie inside both the face's outline and the source picture."""
         pixels = layout.transform(self.face_to_source, points)
         to_edges = np.minimum(pixels, np.array(self.source_shape[::-1]) - 1 - pixels)
         in_picture = to_edges.min(-1) / self.face.interocular_px
-        return np.minimum(layout.depth_inside(self.outline, points), in_picture)
+        return np.asarray(np.minimum(layout.depth_inside(self.outline, points), in_picture))
 
     @cached_property
     def depth(self) -> Floats:
@@ -110,4 +110,4 @@ class Canvas:
     @cached_property
     def steady_skin(self) -> Floats:
         """`(H/2, W/2)`: the skin less the eyes and lids, which blinks and glances move."""
-        return self.skin * np.clip((self.eye_distance - 0.1) / 0.06, 0, 1)
+        return np.asarray(self.skin * np.clip((self.eye_distance - 0.1) / 0.06, 0, 1))

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from microexpr.core.anatomy.depth import generic_depth
+from microexpr.core.anatomy.layout import squared_distances
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import Canvas
 
@@ -29,7 +30,7 @@ def affine_alignment(points: Tensor, flow: Tensor, anchors: Tensor, moved: Tenso
     centre = moved.mean(1, keepdim=True)
     spread = moved - centre
     normal, shared = spread.mT @ spread, spread.mT @ (anchors - anchors.mean(0))
-    linear = torch.linalg.solve_ex(normal, shared).result
+    linear: Tensor = torch.linalg.solve_ex(normal, shared).result
     return (points + flow - centre) @ linear + anchors.mean(0) - points
 
 
@@ -53,16 +54,16 @@ class RigidHead:
         sharpness = information[self._rows].diagonal(dim1=1, dim2=2)
         bony = canvas.tensor(1 / (1 + _MOBILE * canvas.mobility[skin] ** 2))
         self._trust = bony[:, None] * sharpness / (sharpness + _HALF_TRUST)
-        near = np.exp(-0.5 * np.minimum(((sites[:, None] - sites) ** 2).sum(-1) / 0.1**2, 40))
+        near = np.exp(-0.5 * np.minimum(squared_distances(sites, sites) / 0.1**2, 40))
         self._neighbourhood = canvas.tensor(near / near.sum(0))
 
     def __call__(self, flow: Tensor) -> tuple[Tensor, Tensor]:
-        """The flow `(T, N, 2)` less the head's, and the head's yaw and pitch `(T, 2)` in radians."""
+        """The flow `(T, N, 2)` less the head's, and its yaw and pitch `(T, 2)` in radians."""
         seen = flow[:, self._rows]
         weights = self._trust.expand_as(seen)
         stiffness = flow.new_full((len(flow), 1), 1e3)
         for _ in range(_ITERATIONS):
-            normal = (weights.flatten(1) @ self._products).unflatten(1, (len(self._bends), -1))
+            normal = (weights.flatten(1) @ self._products).view(len(flow), len(self._bends), -1)
             normal += (self._bends * stiffness + 1e-6).diag_embed()
             fit = torch.linalg.solve_ex(normal, (weights * seen).flatten(1) @ self._design).result
             left = seen - (fit @ self._design.T).view_as(seen)
@@ -76,7 +77,7 @@ class RigidHead:
 
 
 def head_basis(canvas: Canvas) -> Floats:
-    """`(N, 2, 18)`: shift, zoom, roll, yaw and pitch, then what a wrong depth would add to a turn."""
+    """`(N, 2, 18)`: shift, zoom, roll, yaw and pitch, then what a wrong depth adds to a turn."""
     x, y = (canvas.points - [0, 0.6]).T
     z = canvas.depth
     doubt = generic_depth(canvas.landmarks, canvas.points) - z

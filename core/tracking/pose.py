@@ -16,11 +16,12 @@ from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas, pixels_to_grid
 
 _STEPS = ((16, 4), (8, 3), (4, 2))  # canvas pixels to a template pixel, and iterations there
+_MARGIN_PX = 14  # of the canvas: room for the head to move within a block
 _OUTLIER = 0.5  # in standard deviations of the face's brightness
 
 
 class Crop(NamedTuple):
-    """The surroundings of the face in a batch of frames, blurred enough to sample at canvas size."""
+    """The face and its surroundings in a batch of frames, blurred enough for the canvas."""
 
     images: Tensor
     from_source: Floats  # (3, 3): source pixels to these images' pixels
@@ -51,7 +52,7 @@ class _Template:
 
     def _seen(self, images: Tensor, to_grid: Tensor) -> Tensor:
         """The face in each image, standardised so that lighting doesn't count."""
-        grid = (to_grid[:, :2] @ self._points.flatten(1)).unflatten(2, self._points.shape[1:])
+        grid = (to_grid[:, :2] @ self._points.flatten(1)).view(-1, 2, *self._points.shape[1:])
         values = sample(images, grid).flatten(1)
         values = values - (values @ self._weights)[:, None]
         return values * (values.square() @ self._weights + 1e-12).rsqrt()[:, None]
@@ -88,7 +89,7 @@ class PoseSolver:
         return levels[::-1]
 
     def __call__(self, crop: Crop, guess: Floats) -> tuple[Tensor, Tensor]:
-        """Poses `(T, 3, 3)` from canvas to source pixels, and their correlation with the reference."""
+        """Poses `(T, 3, 3)` from canvas to source pixels, and how well each fits, up to 1."""
         poses = self._canvas.tensor(guess).expand(len(crop.images), 3, 3)
         stages = zip(self._templates, _STEPS, self._levels(crop), strict=True)
         for template, (_, iterations), (images, to_grid) in stages:
@@ -105,8 +106,10 @@ def crop_around(frames: list[np.ndarray], pose: Floats, device: torch.device) ->
     size = np.array(frames[0].shape[::-1])
     least = np.minimum(np.ceil(48 * scale), size)
     # Whole blocks of the source, so that a pixel's value doesn't depend on where the cut falls.
-    low = np.clip(corners.min(0) - 20 * scale, 0, size - least).astype(int) // factor * factor
-    high = np.clip(corners.max(0) + 20 * scale, low + least, size).astype(int)
+    low = (
+        np.clip(corners.min(0) - _MARGIN_PX * scale, 0, size - least).astype(int) // factor * factor
+    )
+    high = np.clip(corners.max(0) + _MARGIN_PX * scale, low + least, size).astype(int)
     cuts = np.stack([frame[low[1] : high[1], low[0] : high[0]] for frame in frames])
     images = shrink(torch.from_numpy(cuts).to(device).float(), factor)
     from_source = np.diag([1 / factor, 1 / factor, 1])

@@ -57,7 +57,7 @@ class Reader:
         self._relay = Relay(canvas.tensor(canvas.steady_skin)) if method.relay else None
         self._points = canvas.grid(canvas.points)
         information = self._solver.information.flatten(0, 1)[None]
-        self.information = sample_at(information, self._points)[0].unflatten(1, (2, 2))
+        self.information = sample_at(information, self._points)[0].reshape(-1, 2, 2)
         self._spread = _spread_of_landmarks(canvas) if method.lbp_follows_landmarks else None
 
     def _levelled(self, images: Tensor) -> Tensor:
@@ -67,8 +67,9 @@ class Reader:
 
     def __call__(self, images: Tensor) -> Reading:
         frames = self._levelled(images)
-        cells, aligned = self._solver(texture(frames) if self._method.texture_flow else frames)
         half = halve(frames)
+        matched = (texture(frames),) if self._method.texture_flow else (frames, half)
+        cells, aligned = self._solver(*matched)
         likeness, appearance = self._appearance(halve(aligned))
         if self._relay and (rows := self._relay(half, cells, likeness)):
             appearance[rows] = self._appearance(pulled_back(half[rows, None], cells[rows])[:, 0])[1]

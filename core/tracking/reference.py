@@ -22,18 +22,21 @@ class Reference(NamedTuple):
 
 
 def choose_reference(
-    clip: Clip, options: Options, landmarker: Callable[[], Landmarker]
+    clip: Clip, first: Frame, options: Options, landmarker: Callable[[], Landmarker]
 ) -> Reference:
-    """The caller's frame or the first with a face. The caller's own landmarks need no network."""
+    """The caller's frame or the first with a face. The caller's own landmarks need no network.
+
+    It is usually the clip's `first`, and the clip is only read if it isn't.
+    """
+    number = options.reference_frame
+    frame = first if number is None or number == first.number else _frame(clip, number)
     if options.landmarks is not None:
-        face, frame = Face.from_points(options.landmarks), _frame(clip, options.reference_frame)
+        face = Face.from_points(options.landmarks)
         _check_inside(face, frame)
         return Reference(frame, face, {})
-    if options.reference_frame is None:
+    faces = landmarker().find(frame.pixels)
+    if number is None and len(faces) <= options.face:
         frame, faces = _first_with_faces(clip, landmarker(), options.face + 1)
-    else:
-        frame = _frame(clip, options.reference_frame)
-        faces = landmarker().find(frame.pixels)
     if not faces:
         where = "the clip" if options.reference_frame is None else f"frame {frame.number}"
         detail = (
@@ -48,10 +51,10 @@ def choose_reference(
     return Reference(frame, others.pop(options.face), others)
 
 
-def _frame(clip: Clip, number: int | None) -> Frame:
+def _frame(clip: Clip, number: int) -> Frame:
     with closing(clip.frames()) as frames:
-        frame = next((each for each in frames if number is None or each.number >= number), None)
-    if frame is None or number not in (None, frame.number):
+        frame = next((each for each in frames if each.number >= number), None)
+    if frame is None or number != frame.number:
         detail = f"reference_frame: the analysed range has no frame {number}."
         raise InputError(Code.BAD_OPTION, detail, "reference_frame")
     return frame

@@ -20,7 +20,7 @@ _STEP_FLOW = FlowSettings(iterations=(2, 4, 4), prior=1e-3, prior_growth=1)
 def pulled_back(fields: Tensor, flow: Tensor) -> Tensor:
     """Fields `(T, C, h, w)` over the canvas, read where `flow`, in canvas pixels, leads."""
     flow = functional.interpolate(flow, fields.shape[2:], mode="bilinear")
-    x, y = unit_grid(*fields.shape[2:], like=flow)
+    x, y = unit_grid(fields.shape, flow)
     grid = torch.stack([x + flow[:, 0] * (2 / WIDTH), y + flow[:, 1] * (2 / HEIGHT)], -1)
     return functional.grid_sample(fields, grid, padding_mode="border", align_corners=False)
 

@@ -1,11 +1,10 @@
 """Following one face through a stream of frames."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from microexpr.core.anatomy.layout import transform
@@ -13,7 +12,7 @@ from microexpr.core.face.backend import Landmarker
 from microexpr.core.face.landmarks import Face
 from microexpr.core.media.clip import Frame
 from microexpr.core.records import Floats
-from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
+from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.pose import PoseSolver, crop_around, stabilise
 
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
@@ -58,7 +57,7 @@ class Tracker:
 
     def _align(self, block: list[Frame]) -> list[Tracked]:
         canvas, count = self._canvas, len(block)
-        images = torch.zeros(count, HEIGHT, WIDTH, device=canvas.device)
+        images: dict[int, Tensor] = {}
         poses, fits = np.tile(self._pose, (count, 1, 1)), np.full(count, -1.0)
         for guess in self._guesses(block, poses, fits):
             doubtful = np.flatnonzero(fits < _SURE)
@@ -69,13 +68,16 @@ class Tracker:
             better = (new_fits > fits[doubtful]) & (zoom > 0.7) & (zoom < 1.4)
             rows = doubtful[better]
             poses[rows], fits[rows] = new_poses[better], new_fits[better]
-            images[rows] = stabilise(canvas, crop, found)[better]
+            stabilised = compress(stabilise(canvas, crop, found), better)
+            images |= dict(zip(rows.tolist(), stabilised, strict=True))
         held = fits >= _HELD
         if held.any():
             self._pose = poses[held][-1]
         return [
-            Tracked(frame.number, frame.time_seconds, image, pose, bool(is_held))
-            for frame, image, pose, is_held in zip(block, images, poses, held, strict=True)
+            Tracked(
+                f.number, f.time_seconds, images.get(row, self.reference), poses[row], held[row]
+            )
+            for row, f in enumerate(block)
         ]
 
     def _guesses(self, block: list[Frame], poses: Floats, fits: Floats) -> Iterator[Floats]:

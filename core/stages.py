@@ -1,0 +1,69 @@
+"""Running the stages of a stream side by side."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from itertools import chain, islice
+from typing import TypeVar
+
+from microexpr.core.media.clip import Clip, Frame
+
+Item = TypeVar("Item")
+
+_CHUNK_BYTES = 2**21
+_CHUNKS_AHEAD = 10
+
+
+@contextmanager
+def ahead(
+    items: Generator[Item],
+    depth: int,
+    within: Callable[[], AbstractContextManager[object]] = nullcontext,
+) -> Iterator[Iterator[Item]]:
+    """Make `items`, none of which is `None`, on a thread of their own, up to `depth` ahead.
+
+    Work starts at once. An error surfaces where its item would have, and leaving the block stops
+    the thread and closes `items`.
+
+    >>> with ahead((n * n for n in range(4)), depth=2) as squares:
+    ...     list(squares)
+    [0, 1, 4, 9]
+    """
+
+    def produce() -> Item | None:
+        with within():
+            return next(items, None)
+
+    def consume() -> Iterator[Item]:
+        while (item := pending.popleft().result()) is not None:
+            pending.append(worker.submit(produce))
+            yield item
+
+    worker = ThreadPoolExecutor(1, "microexpr-stage")
+    try:
+        pending = deque(worker.submit(produce) for _ in range(depth))
+        yield consume()
+    finally:
+        worker.shutdown(cancel_futures=True)
+        items.close()
+
+
+def batched(items: Iterator[Item], size: int) -> Generator[list[Item]]:
+    """Lists of `size` items, and a shorter one at the end."""
+    while batch := list(islice(items, size)):
+        yield batch
+
+
+@contextmanager
+def read_ahead(clip: Clip) -> Iterator[Iterator[Frame]]:
+    """One pass over the clip, decoded on its own thread: some 60 small frames ahead, or 10 large."""
+
+    def chunks() -> Generator[list[Frame]]:
+        with closing(clip.frames()) as frames:
+            yield [*islice(frames, 1)]  # at once, for finding the face
+            for first in frames:
+                yield [first, *islice(frames, _CHUNK_BYTES // first.pixels.nbytes)]
+
+    with ahead(chunks(), _CHUNKS_AHEAD) as decoded:
+        yield chain.from_iterable(decoded)
