@@ -6,6 +6,8 @@ from importlib.metadata import version
 from itertools import chain, pairwise
 from time import perf_counter
 
+import numpy as np
+
 from microexpr.core.engine import Engine
 from microexpr.core.errors import Code, InputError
 from microexpr.core.findings import Findings, find
@@ -13,6 +15,7 @@ from microexpr.core.measurement import Measurement, Meter
 from microexpr.core.media.clip import Clip
 from microexpr.core.media.source import Source, open_clip
 from microexpr.core.options import Options
+from microexpr.core.presets import Method
 from microexpr.core.quality import quality_warnings
 from microexpr.core.results import Analysis, ClipInfo, FaceInfo, OtherFace, Provenance
 from microexpr.core.stages import read_ahead
@@ -53,42 +56,60 @@ def examine(source: Source, options: Options, engine: Engine) -> Study:
     clock.append(perf_counter())
 
     numbers, features = measurement.frame_numbers, findings.features
-    height, width = reference.frame.pixels.shape
+    timings_ms = {
+        stage: round(1000 * (end - start), 1)
+        for stage, (start, end) in zip(_STAGES, pairwise(clock), strict=True)
+    }
     analysis = Analysis(
         event=max(findings.events, key=lambda event: event.score, default=None),
         events=findings.events,
         blinks=findings.blinks,
         warnings=[*clip.warnings, *quality_warnings(measurement, reference, findings.blinking)],
-        clip=ClipInfo(
-            frames=len(numbers),
-            fps=measurement.fps,
-            width=width,
-            height=height,
-            frame_numbers=numbers,
-            times_seconds=measurement.times_seconds,
-        ),
-        face=FaceInfo(
-            index=options.face,
-            reference_frame=reference.frame.number,
-            landmarks=reference.face.landmarks,
-            interocular_px=reference.face.interocular_px,
-            region_noise_px=features.region_noise_px,
-            others=[OtherFace(index=i, box_px=face.box_px) for i, face in reference.others.items()],
-        ),
+        clip=clip_info(measurement),
+        face=face_info(reference, options, findings),
         mdmo=features.mdmo(slice(0, len(numbers))),
         curves=features.curves(findings.intensity, with_xy=options.clm_xy),
-        provenance=Provenance(
-            version=version("microexpr"),
-            device=str(engine.device),
-            settings=options.model_dump(mode="json") | asdict(measurement.method),
-            input_sha256=clip.sha256(),
-            timings_ms={
-                stage: round(1000 * (end - start), 1)
-                for stage, (start, end) in zip(_STAGES, pairwise(clock), strict=True)
-            },
-        ),
+        provenance=provenance(clip, options, engine, timings_ms),
     )
     return Study(clip, reference, measurement, findings, analysis)
+
+
+def clip_info(measurement: Measurement) -> ClipInfo:
+    """The frames that were measured."""
+    height, width = measurement.canvas.source_shape
+    return ClipInfo(
+        frames=len(measurement.frame_numbers),
+        fps=measurement.fps,
+        width=width,
+        height=height,
+        frame_numbers=measurement.frame_numbers.copy(),
+        times_seconds=measurement.times_seconds.copy(),
+    )
+
+
+def face_info(reference: Reference, options: Options, findings: Findings | None) -> FaceInfo:
+    """The face in the reference frame. Without findings, its noise is unknown."""
+    return FaceInfo(
+        index=options.face,
+        reference_frame=reference.frame.number,
+        landmarks=reference.face.landmarks,
+        interocular_px=reference.face.interocular_px,
+        region_noise_px=findings.features.region_noise_px if findings else np.full(36, np.nan),
+        others=[OtherFace(index=i, box_px=face.box_px) for i, face in reference.others.items()],
+    )
+
+
+def provenance(
+    clip: Clip, options: Options, engine: Engine, timings_ms: dict[str, float]
+) -> Provenance:
+    """What is needed to repeat the work."""
+    return Provenance(
+        version=version("microexpr"),
+        device=str(engine.device),
+        settings=options.model_dump(mode="json") | asdict(Method.of(options)),
+        input_sha256=clip.sha256(),
+        timings_ms=timings_ms,
+    )
 
 
 def _require_motion(measurement: Measurement, reference: Reference) -> None:

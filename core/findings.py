@@ -8,11 +8,12 @@ from scipy import ndimage
 from microexpr.core.events.blinks import eye_closure, find_blinks
 from microexpr.core.events.describe import describe
 from microexpr.core.events.evidence import Evidence
-from microexpr.core.events.search import THRESHOLD, find_movements
+from microexpr.core.events.search import THRESHOLD, find_movements, intensity_curve
 from microexpr.core.features.curves import Features
 from microexpr.core.measurement import Measurement
 from microexpr.core.records import Flags, Floats
 from microexpr.core.results import Blink, Event
+from microexpr.core.tracking.settling import settled
 
 _BLINK_MARGIN_SECONDS = 0.02  # the lids creep before and after what can be seen of a blink
 
@@ -26,9 +27,12 @@ class Findings:
     blinking: Flags  # (T,): the blinks, with a margin
     intensity: Floats  # (T,), in face units
     features: Features
+    cleaned: Measurement  # what the features are read from
 
 
-def find(measurement: Measurement, threshold: float = THRESHOLD) -> Findings:
+def find(
+    measurement: Measurement, threshold: float = THRESHOLD, weigh: type[Evidence] = Evidence
+) -> Findings:
     """Find the blinks, and then every other movement whose score reaches `threshold`."""
     closure = eye_closure(measurement)
     blinks = find_blinks(closure)
@@ -39,14 +43,21 @@ def find(measurement: Measurement, threshold: float = THRESHOLD) -> Findings:
     blinking = ndimage.maximum_filter1d(blinking, 2 * margin + 1)
     clear = measurement.measured & ~blinking
 
-    evidence = Evidence(measurement, closure, blinking)
-    movements, intensity = find_movements(evidence, measurement.measured, clear, threshold)
-    features = Features(measurement, blinking)
+    evidence = weigh(measurement, closure, blinking)
+    candidates = find_movements(evidence, measurement.measured, clear, threshold)
+    movements = [movement for movement in candidates if movement.score >= threshold]
+    # What came closest to an event may be a faint one, so it is never learned as an error.
+    quiet = clear.copy()
+    for movement in candidates:
+        quiet[movement.timing.rows] = False
+    cleaned = settled(measurement, quiet) if measurement.method.settle else measurement
+    features = Features(cleaned, blinking)
     numbers = measurement.frame_numbers
     return Findings(
         events=[describe(movement, measurement, features, clear) for movement in movements],
         blinks=[Blink(onset_frame=numbers[b][0], offset_frame=numbers[b][-1]) for b in blinks],
         blinking=blinking,
-        intensity=intensity,
+        intensity=intensity_curve(candidates, len(clear)),
         features=features,
+        cleaned=cleaned,
     )

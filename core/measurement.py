@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, RigidHead, affine_alignment
 from microexpr.core.tracking.reading import Reader
 from microexpr.core.tracking.reference import Reference
+from microexpr.core.tracking.shading import Shading
 from microexpr.core.tracking.tracker import Tracked, Tracker
 
 MOST_TURN_RADIANS = 0.35  # since the reference; beyond it the skin no longer matches
@@ -44,6 +46,12 @@ class Measurement:
     turn_radians: Floats  # (T, 2): the head's yaw and pitch since the reference
     shift: Floats  # (T, 2): how far the face has moved across the picture
     eyes: Floats  # (T, 2, 2): the signs of a blink
+    shading: Floats  # (T, 6): the logarithm of the brightness of parts of the face
+
+    @property
+    def reference_rows(self) -> slice:
+        """The reference's row, or none if a recording's window has left it behind."""
+        return slice(self.reference_row, self.reference_row + 1)
 
     @property
     def px_per_unit(self) -> float:
@@ -61,6 +69,7 @@ class Meter:
         landmarker = engine.landmarker(options.landmark_backend) if needs_network else None
         self._canvas = canvas = Canvas(reference.face, reference.frame.pixels.shape, engine.device)
         self._tracker = Tracker(canvas, reference.frame, [*reference.others.values()], landmarker)
+        self._shading = Shading(canvas)
         self._anchors = canvas.landmarks
         if self._by_landmarks:
             self._anchors = self._tracker.landmarks_in(reference.frame)
@@ -68,14 +77,13 @@ class Meter:
     def measure(self, frames: Iterable[Frame], fps: float) -> Measurement:
         """Stream the frames through the tracker, on a thread of its own, and the flow.
 
-        Only a few batches are held at once.
+        Only a few batches are held at once. Another call carries on where this one ended.
         """
         canvas, engine = self._canvas, self._engine
         tracked = self._tracker.follow(frames, with_landmarks=self._by_landmarks)
         batches = batched(tracked, engine.batch_frames)
         with ahead(batches, _BATCHES_AHEAD, engine.computing) as stabilised:
-            reader = Reader(canvas, self._tracker.reference, self._method)
-            head = RigidHead(canvas, reader.information)
+            reader, head = self._instruments
             parts = [self._rows(batch, reader, head) for batch in stabilised]
         columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}
         return Measurement(
@@ -89,14 +97,22 @@ class Meter:
             **columns,
         )
 
+    @cached_property
+    def _instruments(self) -> tuple[Reader, RigidHead]:
+        """Made on first use, while the tracker is already at work."""
+        reader = Reader(self._canvas, self._tracker.reference, self._method)
+        return reader, RigidHead(self._canvas, reader.information)
+
     def _rows(self, batch: list[Tracked], reader: Reader, head: RigidHead) -> dict[str, Any]:
         """A batch's share of each of the measurement's columns."""
         canvas, method = self._canvas, self._method
-        reading = reader(torch.stack([frame.image for frame in batch]))
+        images = torch.stack([frame.image for frame in batch])
+        reading = reader(images)
         flow, turn = head(reading.flow)
         if method.alignment is not Alignment.RIGID:
             flow = _aligned_by_13_points(canvas, reading.flow, batch, self._anchors)
         on_device = {"flow": flow, "lbp": reading.lbp, "turn_radians": turn, "eyes": reading.eyes}
+        on_device["shading"] = self._shading(images)
         rows: dict[str, Any] = {name: values.cpu().numpy() for name, values in on_device.items()}
         to_face = canvas.source_to_face @ [frame.pose for frame in batch] @ canvas.face_to_canvas
         rows["shift"] = to_face[:, :2] @ [0, 0.5, 1] - [0, 0.5]

@@ -14,6 +14,7 @@ class Method:
     relay: bool  # frame-to-frame flow where the skin no longer looks like the reference
     subtract_nose_base: bool  # from the CLM landmarks, in place of the head-motion fit
     lbp_follows_landmarks: bool
+    settle: bool  # errors that the quiet frames reveal are taken out of curves and MDMO
     smooth: bool  # the curves, over time
     mdmo_skips_blinks: bool
 
@@ -27,6 +28,7 @@ class Method:
             relay=not paper,
             subtract_nose_base=paper,
             lbp_follows_landmarks=paper,
+            settle=not paper,
             smooth=not paper,
             mdmo_skips_blinks=not paper,
         )

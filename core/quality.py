@@ -53,7 +53,7 @@ def quality_warnings(
             f"{math.degrees(MOST_TURN_RADIANS):.0f}° in {_spans(~measurement.measured, numbers)}. "
             "Those rows are null, and are left out of MDMO.",
         )
-    if blinking[measurement.reference_row]:
+    if blinking[measurement.reference_rows].any():
         yield Notice(
             code="reference_in_blink",
             message="The reference frame lies in a blink, so the lids' curves are unreliable. "

@@ -57,7 +57,7 @@ def batched(items: Iterator[Item], size: int) -> Generator[list[Item]]:
 
 @contextmanager
 def read_ahead(clip: Clip) -> Iterator[Iterator[Frame]]:
-    """One pass over the clip, decoded on its own thread: some 60 small frames ahead, or 10 large."""
+    """One pass over the clip, decoded on its own thread some 60 small frames ahead, or 10 large."""
 
     def chunks() -> Generator[list[Frame]]:
         with closing(clip.frames()) as frames:

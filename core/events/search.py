@@ -29,11 +29,10 @@ class Movement:
 
 def find_movements(
     evidence: Evidence, measured: Flags, clear: Flags, threshold: float
-) -> tuple[list[Movement], Floats]:
-    """The movements in time order, and the intensity curve `(T,)` that they were read from.
+) -> list[Movement]:
+    """The movements in time order or, if none reaches `threshold`, whatever came closest.
 
-    Apexes lie on `clear` frames. Each frame of the curve follows the nearest movement's skin or,
-    if there is none, the skin that came closest to being one.
+    Apexes lie on `clear` frames.
     """
     usable = measured.copy()
     for gap in runs(~measured):
@@ -44,8 +43,8 @@ def find_movements(
     for rows in runs(usable):
         if rows.stop - rows.start >= 2:
             found += _search(evidence, rows, clear, threshold, rest=nothing, unrest=nothing)
-    movements = sorted((m for m in found if m.score >= threshold), key=lambda m: m.timing.first)
-    return movements, _intensity(movements or found, len(measured))
+    movements = [movement for movement in found if movement.score >= threshold] or found
+    return sorted(movements, key=lambda movement: movement.timing.first)
 
 
 def _search(
@@ -110,7 +109,8 @@ def _movement(
     return Movement(seed.score, timing, curve * peak / max(height, 1e-12), pattern, variance, peak)
 
 
-def _intensity(movements: list[Movement], count: int) -> Floats:
+def intensity_curve(movements: list[Movement], count: int) -> Floats:
+    """`(count,)`: in each frame, the size of the nearest movement's own curve."""
     intensity, nearest = np.zeros(count), np.full(count, np.inf)
     rows = np.arange(count)
     for movement in sorted(movements, key=lambda each: -each.score):

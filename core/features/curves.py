@@ -40,7 +40,7 @@ class Features:
             bridged(series, measurement.measured), SMOOTHING_SECONDS * measurement.fps
         )
         smooth = np.where(measurement.measured, smooth.T, np.nan).T
-        smooth[measurement.reference_row] = 0
+        smooth[measurement.reference_rows] = 0
         return smooth
 
     def _main_directions_px(self, rows: slice, baseline: Floats | None) -> Floats:

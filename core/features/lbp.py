@@ -18,23 +18,29 @@ _BIN_COUNT = 59
 _LABELS = 2 * 37
 
 
-def circle(radius: float, neighbours: int) -> list[tuple[float, float]]:
+def ellipse(down: float, right: float, neighbours: int) -> list[tuple[float, float]]:
     """The neighbours' (down, right) offsets, anticlockwise from the right."""
     angles = (2 * math.pi * index / neighbours for index in range(neighbours))
-    return [(round(-radius * math.sin(a), 5), round(radius * math.cos(a), 5)) for a in angles]
+    return [(round(-down * math.sin(a), 5), round(right * math.cos(a), 5)) for a in angles]
 
 
-def lbp_codes(images: Tensor, *, radius: int = 1, neighbours: int = 8) -> Tensor:
-    """Each pixel's pattern `(T, H, W)`: bit p is set where neighbour p is at least as bright."""
+def lbp_codes(
+    images: Tensor, *, radius: int = 1, down_radius: int | None = None, neighbours: int = 8
+) -> Tensor:
+    """Each pixel's pattern `(T, H, W)`: bit p is set where neighbour p is at least as bright.
+
+    `down_radius` gives the rows a radius of their own, for a plane whose rows are time.
+    """
     height, width = images.shape[-2:]
-    padded = functional.pad(images[None], [radius] * 4, mode="replicate")[0]
+    reach = down_radius or radius
+    padded = functional.pad(images[None], [radius, radius, reach, reach], mode="replicate")[0]
     codes = torch.full_like(images, 2**neighbours - 1)
-    for bit, (down, right) in enumerate(circle(radius, neighbours)):
+    for bit, (down, right) in enumerate(ellipse(reach, radius, neighbours)):
         darker_by = torch.zeros_like(images)
         for row in {math.floor(down), math.ceil(down)}:
             for column in {math.floor(right), math.ceil(right)}:
                 if row or column:
-                    shifted = padded.narrow(1, radius + row, height).narrow(
+                    shifted = padded.narrow(1, reach + row, height).narrow(
                         2, radius + column, width
                     )
                     share = (1 - abs(down - row)) * (1 - abs(right - column))

@@ -44,9 +44,9 @@ class FlowSettings:
     """The defaults suit images of unit contrast, and were tuned on simulated faces."""
 
     iterations: tuple[int, ...] = (1, 1, 2, 3)  # for each level, the finest first
-    window_cells: float = 1.0  # the Gaussian window's standard deviation
-    prior: float = 1.5e-3  # the finest level's pull towards the coarser one, as a squared gradient
-    prior_growth: float = 2.0  # from one level to the next coarser
+    window_cells: float = 1.15  # the Gaussian window's standard deviation
+    prior: float = 8e-4  # the finest level's pull towards the coarser one, as a squared gradient
+    prior_growth: float = 3.5  # from one level to the next coarser
     outlier: float = 0.1  # a residual beyond this, plus one pixel's worth, is an outlier
     influence: Influence = huber
 
@@ -81,11 +81,9 @@ class _Level:
         dense = self.enlarge(state)
         moved = sample(frames, torch.addcmul(self.grid, dense[:, :2], self.grid_per_px))
         residuals = (moved - self.reference).sub_(dense[:, 2])
-        # Solving for the whole motion, not a change of it, keeps repeats from sharpening noise.
-        target = self.influence(residuals, self.limit).add_(dense[:, 2]).neg_()
-        target.addcmul_(dense[:, 0], self.slopes[:, 0]).addcmul_(dense[:, 1], self.slopes[:, 1])
-        evidence = self.pool(target[:, None] * self.weighted).addcmul_(self.prior, prior)
-        return (self.inverse * evidence[:, None]).sum(2), moved
+        slope = self.pool(self.influence(residuals, self.limit)[:, None] * self.weighted)
+        slope.addcmul_(self.prior, state - prior)
+        return state - (self.inverse * slope[:, None]).sum(2), moved
 
 
 class FlowSolver:

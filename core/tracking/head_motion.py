@@ -14,9 +14,9 @@ ALIGNMENT_LANDMARKS = [0, 1, 2, 3, 4, 5, 11, 12, 13, 14, 15, 16, 27]
 
 # Tuned on simulated clips, for the least error with each action keeping its size.
 _ITERATIONS = 6
-_MOBILE = 10  # how much less the skin at the centre of an action is trusted than bony skin
+_MOBILE = 20  # how much less the skin at the centre of an action is trusted than bony skin
 _HALF_TRUST = 1e-2  # the information at which a site gets half its weight
-_BEND = 0.2  # the doubt about depth, in face units: a turn of 1 radian bends the fit this much
+_BEND = 0.15  # the doubt about depth, in face units: a turn of 1 radian bends the fit this much
 _LEAST_MISFIT = 7e-4  # face units
 RIGID_MOTIONS = 6
 

@@ -1,0 +1,26 @@
+"""How the light falls on a stabilised face."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from microexpr.core.flow.filters import shrink
+from microexpr.core.tracking.canvas import Canvas
+
+_BLOCK_PX = 8
+_BANDS = [0.1, 0.8]  # face units down from the eyes: they part forehead, cheeks and jaw
+
+
+class Shading:
+    """The brightness of the skin in three bands, on either side of the face."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        x, y = canvas.lattice(_BLOCK_PX).reshape(-1, 2).T
+        parts = np.eye(6)[2 * np.digitize(y, _BANDS) + (x > 0)]
+        skin = shrink(canvas.tensor(canvas.steady_skin), _BLOCK_PX // 2).reshape(-1, 1)
+        weights = canvas.tensor(parts) * skin
+        self._weights = weights / weights.sum(0).clamp(min=1e-6)
+
+    def __call__(self, images: Tensor) -> Tensor:
+        """`(T, 6)`, as logarithms, so that a difference is a share of the brightness."""
+        return torch.log1p(shrink(images, _BLOCK_PX).flatten(1) @ self._weights)
