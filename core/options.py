@@ -3,11 +3,36 @@
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import from_json
 
 from microexpr.core.errors import Code, InputError
+from microexpr.core.features.catalogue import SYNTAX, parse_features
 
+_MOST_FEATURES = 100
+
+
+def _joined(names: Any) -> Any:
+    return ",".join(map(str, names)) if isinstance(names, list | tuple) else names
+
+
+def _listed(text: str) -> str:
+    features = parse_features(text)
+    if len(features) > _MOST_FEATURES:
+        raise ValueError(f"{len(features)} were asked for; give at most {_MOST_FEATURES}")
+    return ",".join(features)
+
+
+FeatureList = Annotated[str, BeforeValidator(_joined), AfterValidator(_listed)]
 FrameNumber = Annotated[int, Field(ge=0, lt=10**15)]
 Coordinate = Annotated[float, Field(gt=-1e5, lt=1e5)]
 
@@ -87,6 +112,7 @@ class Options(Checked):
         "13 points in the `flow_domain` (the paper preset's), or in the `image_domain`.",
     )
     clm_xy: bool = Field(False, description="Also return each landmark's x and y displacement.")
+    features: FeatureList | None = Field(None, description=f"Further features to return. {SYNTAX}")
     model: str = Field("starter", description="The emotion model's name.")
     force_emotion: bool = Field(False, description="Classify the whole range if no event is found.")
 

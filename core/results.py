@@ -1,8 +1,10 @@
 """An analysis: the one object that HTTP, the command line and Python return."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from microexpr.core.records import Cube, IntegerVector, Matrix, Notice, Record, Vector
@@ -33,6 +35,15 @@ class ClipInfo(Record):
     height: int = Field(description="Of the upright image, in pixels.")
     frame_numbers: IntegerVector = Field(description="Each frame's number.")
     times_seconds: Vector = Field(description="Each frame's time, from the file's first frame.")
+
+    def seconds_at(self, frames: Sequence[int]) -> list[float]:
+        """The times of these frames."""
+        return [float(time) for time in np.interp(frames, self.frame_numbers, self.times_seconds)]
+
+    def count(self, start_frame: int, end_frame: int) -> int:
+        """How many frames lie in this range, both ends included."""
+        start, stop = np.searchsorted(self.frame_numbers, [start_frame, end_frame + 1])
+        return int(stop - start)
 
 
 class OtherFace(Record):
@@ -130,7 +141,10 @@ class Event(Record):
     regions: list[int] = Field(description="The regions that move, 1 to 36.")
     action_units: list[ActionUnit] = Field(description="Likely actions, the strongest first.")
     mdmo: Mdmo = Field(description="From onset to offset, measured from the onset.")
-    emotion: Emotion | None = Field(None, description="The model's reading of that MDMO.")
+    features: dict[str, Vector] = Field(
+        default={}, description="Those asked for by `features`, over the same frames as `mdmo`."
+    )
+    emotion: Emotion | None = Field(None, description="The model's reading of those frames.")
 
 
 class Blink(Record):
@@ -163,5 +177,8 @@ class Analysis(Record):
     clip: ClipInfo
     face: FaceInfo
     mdmo: Mdmo = Field(description="Of the whole requested range.")
+    features: dict[str, Vector] = Field(
+        default={}, description="Those asked for by `features`, of the whole requested range."
+    )
     curves: Curves
     provenance: Provenance

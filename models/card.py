@@ -19,6 +19,11 @@ class FeatureSpec(Record):
     settings: dict[str, JsonValue] = Field(default={}, description="That feature's own settings.")
     preset: Preset = Preset.DEFAULT
     alignment: Alignment | None = Field(default=None, description="Null for the preset's own.")
+    measured_alone: bool = Field(
+        default=False,
+        description="Whether each movement was measured as a clip of its own, from its onset to "
+        "its offset. If not, an MDMO is the event's `mdmo`, measured within the longer clip.",
+    )
 
 
 class Card(Record):

@@ -7,14 +7,16 @@ from importlib.metadata import version
 from numpy.typing import ArrayLike
 
 from microexpr.models.card import Card, FeatureSpec
+from microexpr.models.evaluation.metric import Metric
 from microexpr.models.evaluation.nested import evaluate
 from microexpr.models.evaluation.results import NestedScores
 from microexpr.models.evaluation.search import search
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import Progress, unreported
 from microexpr.models.model import Model
+from microexpr.models.options import Search
 from microexpr.models.svm.fitting import fit_classifier
-from microexpr.models.svm.grids import Grid, mdmo_grid, plain_grid
+from microexpr.models.svm.grids import Grid, named_grid
 
 
 def train(
@@ -30,6 +32,7 @@ def train(
     notes: str = "",
     grid: Grid | None = None,
     folds: int | None = None,
+    metric: Metric = Metric.UAR,
     progress: Progress = unreported,
 ) -> Model:
     """Choose settings by held-out subjects, and fit them to all the vectors (N, D).
@@ -40,10 +43,10 @@ def train(
     """
     feature = feature or FeatureSpec()
     if grid is None:
-        grid = mdmo_grid() if feature.name == "mdmo" else plain_grid()
+        grid = named_grid(Search.ALL, feature.name)
     table = FeatureTable({feature.name: vectors}, labels, subjects)
-    evaluation = evaluate(table, grid, folds=folds, progress=progress)
-    settings = search(table, grid, progress=progress).settings
+    evaluation = evaluate(table, grid, folds=folds, metric=metric, progress=progress)
+    settings = search(table, grid, metric=metric, progress=progress).settings
     card = Card(
         name=name,
         trained_on=trained_on,

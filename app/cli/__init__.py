@@ -10,14 +10,17 @@ import typer
 
 from microexpr import __version__
 from microexpr.app.cli.analyze import analyze
+from microexpr.app.cli.datasets import agreement, compare, evaluate, features, train
 from microexpr.app.cli.failures import report
+from microexpr.app.cli.models import models
 from microexpr.app.cli.serve import serve
 from microexpr.app.cli.simulate import simulate
 from microexpr.app.cli.weights import weights
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (analyze, serve, simulate, weights):
+for command in (analyze, serve, evaluate, compare, agreement, train, features, simulate, weights):
     app.command()(command)
+app.add_typer(models, name="models")
 
 
 @app.callback(invoke_without_command=True)

@@ -6,26 +6,17 @@ from typing import Annotated
 import typer
 
 from microexpr.app.cli.fields import expand_options
+from microexpr.app.cli.paths import writable
 from microexpr.core.simulation.options import SimulationOptions
 
 _SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
-
-
-def _video_path(path: Path) -> Path:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise typer.BadParameter(f"{path} must end in one of {', '.join(_SUFFIXES)}.")
-    if not path.parent.is_dir():
-        raise typer.BadParameter(f"There is no folder {path.parent}.")
-    return path
 
 
 @expand_options
 def simulate(
     output: Annotated[
         Path,
-        typer.Argument(
-            metavar="OUTPUT", dir_okay=False, callback=_video_path, help="Such as sample.mp4."
-        ),
+        typer.Argument(metavar="OUTPUT", callback=writable(*_SUFFIXES), help="Such as sample.mp4."),
     ],
     options: SimulationOptions,
 ) -> None:

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from microexpr import __version__
-from microexpr.app.http import analysis, health
+from microexpr.app.http import analysis, health, models
 from microexpr.app.http.errors import HANDLERS, publish_problems
 from microexpr.app.http.service import Service
 from microexpr.app.http.uploads import remove_abandoned
@@ -52,6 +52,7 @@ def create_app(settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.include_router(analysis.router)
+    app.include_router(models.router)
     app.include_router(health.router)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
     publish_problems(app)

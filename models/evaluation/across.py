@@ -3,13 +3,13 @@
 import numpy as np
 
 from microexpr.core.errors import Code, InputError
+from microexpr.models.evaluation.metric import Metric
 from microexpr.models.evaluation.predictions import predict, score_predictions
 from microexpr.models.evaluation.results import Choice, Evaluation
-from microexpr.models.evaluation.scores import Metric
 from microexpr.models.evaluation.search import cross_validate
-from microexpr.models.evaluation.splits import Split
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import Progress, unreported
+from microexpr.models.options import Split
 from microexpr.models.svm.folds import INNER_FOLDS, deal
 from microexpr.models.svm.grids import Grid
 
@@ -24,7 +24,7 @@ def evaluate_across(
 ) -> Evaluation:
     """Choose and fit on `training` alone, and score on `test`, which may lack some classes."""
     training.require_learnable()
-    _require_comparable(training, test)
+    require_comparable(training, test)
     folds = deal(training.subject_numbers, INNER_FOLDS)
     trials = cross_validate(training, grid, folds, "Choosing settings", progress)
     kept, held = np.ones(len(training.clips), np.bool_), np.ones(len(test.clips), np.bool_)
@@ -47,7 +47,8 @@ def evaluate_across(
     )
 
 
-def _require_comparable(training: FeatureTable, test: FeatureTable) -> None:
+def require_comparable(training: FeatureTable, test: FeatureTable) -> None:
+    """Raise an `InputError` unless what is learned from `training` can be scored on `test`."""
     if unknown := sorted(set(test.classes) - set(training.classes)):
         raise InputError(
             Code.BAD_DATASET,

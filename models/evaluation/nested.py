@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from microexpr.core.records import Flags, Integers
+from microexpr.models.evaluation.metric import Metric
 from microexpr.models.evaluation.paper import paper_protocol
 from microexpr.models.evaluation.predictions import predict, score_predictions
 from microexpr.models.evaluation.results import Choice, Evaluation, Prediction
-from microexpr.models.evaluation.scores import Metric, Scores, score
+from microexpr.models.evaluation.scores import Scores, score
 from microexpr.models.evaluation.search import Trials, nested_trials, predict_held_out
-from microexpr.models.evaluation.splits import Split, outer_folds
+from microexpr.models.evaluation.splits import outer_folds
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import Progress, run_steps, unreported
+from microexpr.models.options import Split
 from microexpr.models.svm.folds import INNER_FOLDS, deal
 from microexpr.models.svm.grids import Grid
 

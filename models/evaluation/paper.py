@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from microexpr.core.errors import Code, InputError
 from microexpr.core.records import Integers
+from microexpr.models.evaluation.metric import Metric
 from microexpr.models.evaluation.results import Choice, Optimistic, WeightCurve
-from microexpr.models.evaluation.scores import Metric, score
+from microexpr.models.evaluation.scores import score
 from microexpr.models.evaluation.search import cross_validate
-from microexpr.models.evaluation.splits import Split, outer_folds
+from microexpr.models.evaluation.splits import outer_folds
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import Progress, unreported
+from microexpr.models.options import Split
 from microexpr.models.svm.grids import Grid
 from microexpr.models.svm.settings import SvmSettings
 
@@ -35,6 +37,7 @@ def weight_curve(
     choice: Choice,
     *,
     split: Split = Split.SUBJECT,
+    folds: int | None = None,
     weights: Sequence[float] = PAPER_WEIGHTS,
     progress: Progress = unreported,
 ) -> WeightCurve:
@@ -47,8 +50,8 @@ def weight_curve(
         )
     table.require_learnable()
     grid = [SvmSettings(**dict(choice.settings) | {"magnitude_weight": w}) for w in weights]
-    folds = outer_folds(table, split)
-    trials = cross_validate(table.only(choice.variant), grid, folds, "Varying λ", progress)
+    outer = outer_folds(table, split, folds)
+    trials = cross_validate(table.only(choice.variant), grid, outer, "Varying λ", progress)
     return WeightCurve(
         choice=choice,
         split=split,

@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from microexpr.core.records import Record
-from microexpr.models.evaluation.scores import Metric, Scores
-from microexpr.models.evaluation.splits import Split
+from microexpr.models.evaluation.metric import Metric
+from microexpr.models.evaluation.scores import Scores
+from microexpr.models.options import Split
 from microexpr.models.svm.settings import SvmSettings
 
 

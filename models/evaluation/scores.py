@@ -1,34 +1,14 @@
 """Accuracy, UAR and UF1, pooled over held-out predictions."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 
 import numpy as np
 from pydantic import Field
 
-from microexpr.core.records import Floats, Integers, Record
+from microexpr.core.records import Integers, Record
+from microexpr.models.evaluation.metric import Metric
 
 RESAMPLES = 2000
-
-
-class Metric(StrEnum):
-    """UAR and UF1 are the unweighted means of the classes' recalls and F1 scores."""
-
-    ACCURACY = "accuracy"
-    UAR = "uar"
-    UF1 = "uf1"
-
-    def of(self, confusion: Integers) -> Floats:
-        """From confusion matrices (..., true, predicted) to (...). Absent classes don't count."""
-        hits = np.diagonal(confusion, axis1=-2, axis2=-1)
-        true, predicted = confusion.sum(axis=-1), confusion.sum(axis=-2)
-        match self:
-            case Metric.ACCURACY:
-                return np.asarray(hits.sum(axis=-1) / true.sum(axis=-1))
-            case Metric.UAR:
-                return _mean_ratio(hits, true)
-            case Metric.UF1:
-                return _mean_ratio(2 * hits, true + predicted)
 
 
 class Metrics(Record):
@@ -97,7 +77,3 @@ def _intervals(by_subject: Integers) -> dict[Metric, tuple[float, float]]:
     resampled = np.tensordot(draws, by_subject, axes=1)
     ends = {metric: np.quantile(metric.of(resampled), [0.025, 0.975]) for metric in Metric}
     return {metric: (float(low), float(high)) for metric, (low, high) in ends.items()}
-
-
-def _mean_ratio(counts: Integers, totals: Integers) -> Floats:
-    return np.asarray((counts / np.maximum(totals, 1)).sum(axis=-1) / (totals > 0).sum(axis=-1))

@@ -7,8 +7,9 @@ import numpy as np
 
 from microexpr.core.errors import Code, InputError
 from microexpr.core.records import Flags, Floats, Integers
+from microexpr.models.evaluation.metric import Metric
 from microexpr.models.evaluation.results import Choice
-from microexpr.models.evaluation.scores import Metric, confusion_matrices
+from microexpr.models.evaluation.scores import confusion_matrices
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import Progress, run_steps, unreported
 from microexpr.models.svm.encoding import Encoder

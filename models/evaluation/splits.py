@@ -1,24 +1,12 @@
 """Which clips are held out together."""
 
-from enum import StrEnum
-
 import numpy as np
 
 from microexpr.core.errors import Code, InputError
 from microexpr.core.records import Integers
 from microexpr.models.evaluation.table import MIN_SUBJECTS, FeatureTable
+from microexpr.models.options import Split
 from microexpr.models.svm.folds import deal
-
-
-class Split(StrEnum):
-    """What is held out: a `subject` (LOSO), a `video` (LOVO), or another `database`.
-
-    With `video` the classifier has met the test clip's subject, which flatters it.
-    """
-
-    SUBJECT = "subject"
-    VIDEO = "video"
-    DATABASE = "database"
 
 
 def outer_folds(table: FeatureTable, split: Split, folds: int | None = None) -> Integers:

@@ -1,4 +1,4 @@
-"""Running the folds of a search on every core, with progress."""
+"""Running clips, or the folds of a search, on every core, with progress."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -17,10 +17,15 @@ def unreported(stage: str, done: int, total: int) -> None:
 
 
 def run_steps(
-    stage: str, work: Callable[[Step], Outcome], steps: Iterable[Step], progress: Progress
+    stage: str,
+    work: Callable[[Step], Outcome],
+    steps: Iterable[Step],
+    progress: Progress,
+    *,
+    threads: int | None = None,
 ) -> list[Outcome]:
-    """Each step's outcome, in order. Threads suffice, as LIBSVM and NumPy release the GIL."""
-    pool = ThreadPoolExecutor(os.cpu_count())
+    """Each step's outcome, in order. Threads suffice, as the numerical code releases the GIL."""
+    pool = ThreadPoolExecutor(threads or os.cpu_count())
     try:
         futures = [pool.submit(work, step) for step in steps]
         progress(stage, 0, len(futures))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import product
 
+from microexpr.core.features.catalogue import MainDirections
+from microexpr.models.options import Search
 from microexpr.models.svm.settings import Encoding, Kernel, SvmSettings
 
 Grid = Sequence[SvmSettings]
@@ -65,6 +67,15 @@ def plain_grid() -> list[SvmSettings]:
     """The default for other features: all three kernels, scaled each way, then the paper's."""
     scaled = _all_kernels(Encoding.SCALED, (None,)) + _all_kernels(Encoding.STANDARDISED, (None,))
     return scaled + paper_grid(mdmo=False)
+
+
+def named_grid(search: Search, feature_name: str) -> list[SvmSettings]:
+    """What the option `search` stands for, with that feature."""
+    mdmo = feature_name == MainDirections.name
+    if search is Search.PAPER:
+        return paper_grid(mdmo=mdmo, balanced=False)
+    grid = mdmo_grid() if mdmo else plain_grid()
+    return [each for each in grid if search is Search.ALL or each.kernel is Kernel(search)]
 
 
 def _all_kernels(encoding: Encoding, weights: Sequence[float | None]) -> list[SvmSettings]:

@@ -34,7 +34,8 @@ def test_generated_forms_get_documented_answers_and_no_5xx(schema, mode, data):
 
 def test_every_get_route_answers_as_documented(schema):
     operations = [path["GET"] for path in schema.values() if "get" in list(path)]
-    statuses = {each.Case().call_and_validate(checks=CHECKS).status_code for each in operations}
+    cases = [each.Case(path_parameters={"name": "starter"}) for each in operations]
+    statuses = {case.call_and_validate(checks=CHECKS).status_code for case in cases}
     assert statuses == {200}
 
 

@@ -13,9 +13,9 @@ from microexpr.models.evaluation.paper import weight_curve
 from microexpr.models.evaluation.results import Choice
 from microexpr.models.evaluation.scores import score
 from microexpr.models.evaluation.search import nested_trials, search
-from microexpr.models.evaluation.splits import Split
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import unreported
+from microexpr.models.options import Split
 from microexpr.models.svm.folds import deal
 from microexpr.models.svm.grids import make_grid, mdmo_grid, paper_grid
 from microexpr.models.svm.settings import Encoding, Kernel

@@ -1,0 +1,46 @@
+"""Progress on standard error: a bar in a terminal, and occasional lines in a log."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from microexpr.models.evaluation.work import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    """For the duration of a command's work."""
+    console = Console(stderr=True)
+    if not console.is_interactive:
+        yield _Lines()
+        return
+    columns = "{task.description}", bars.BarColumn(), bars.MofNCompleteColumn()
+    with bars.Progress(
+        *columns, bars.TimeRemainingColumn(), console=console, transient=True
+    ) as bar:
+        task = bar.add_task("Reading the dataset", total=None)
+
+        def advance(stage: str, done: int, total: int) -> None:
+            (bar.update if done else bar.reset)(
+                task, description=stage, completed=done, total=total
+            )
+
+        yield advance
+
+
+class _Lines:
+    """One line as each stage starts, and more while it lasts."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if done == 0 or monotonic() >= self._due:
+            typer.echo(f"{stage}: {done} of {total}", err=True)
+            self._due = monotonic() + _SECONDS_BETWEEN_LINES

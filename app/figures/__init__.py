@@ -1,0 +1,1 @@
+"""Plotly figures of results, for reports and for viewers."""

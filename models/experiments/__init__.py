@@ -1,0 +1,1 @@
+"""What a lab runs on its own dataset: one call for each command."""
