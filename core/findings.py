@@ -51,7 +51,7 @@ def find(
     for movement in candidates:
         quiet[movement.timing.rows] = False
     cleaned = settled(measurement, quiet) if measurement.method.settle else measurement
-    features = Features(cleaned, blinking)
+    features = Features(cleaned, blinking, evidence.lasting_error())
     numbers = measurement.frame_numbers
     return Findings(
         events=[describe(movement, measurement, features, clear) for movement in movements],

@@ -16,8 +16,8 @@ from microexpr.core.options import Alignment, Options
 from microexpr.core.presets import Method
 from microexpr.core.records import Flags, Floats, Integers
 from microexpr.core.stages import ahead, batched
-from microexpr.core.tracking.appearance import is_uncovered
 from microexpr.core.tracking.canvas import Canvas
+from microexpr.core.tracking.cover import shows_the_face
 from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, RigidHead, affine_alignment
 from microexpr.core.tracking.reading import Reader
 from microexpr.core.tracking.reference import Reference
@@ -86,6 +86,10 @@ class Meter:
             reader, head = self._instruments
             parts = [self._rows(batch, reader, head) for batch in stabilised]
         columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}
+        held = columns.pop("held") & (np.hypot(*columns["turn_radians"].T) < MOST_TURN_RADIANS)
+        measured = shows_the_face(columns.pop("appearance"), held, fps, relayed=self._method.relay)
+        for name in columns.keys() - {"frame_numbers", "times_seconds"}:
+            columns[name][~measured] = np.nan
         return Measurement(
             canvas=canvas,
             method=self._method,
@@ -93,6 +97,7 @@ class Meter:
                 np.searchsorted(columns["frame_numbers"], self._reference.frame.number)
             ),
             fps=fps,
+            measured=measured,
             information=reader.information.cpu().numpy(),
             **columns,
         )
@@ -110,7 +115,10 @@ class Meter:
         reading = reader(images)
         flow, turn = head(reading.flow)
         if method.alignment is not Alignment.RIGID:
+            # The papers search for no events, and 13 points leave too much parallax to do so.
+            sites = flow[:, canvas.site_rows]
             flow = _aligned_by_13_points(canvas, reading.flow, batch, self._anchors)
+            flow[:, canvas.site_rows] = sites
         on_device = {"flow": flow, "lbp": reading.lbp, "turn_radians": turn, "eyes": reading.eyes}
         on_device["shading"] = self._shading(images)
         rows: dict[str, Any] = {name: values.cpu().numpy() for name, values in on_device.items()}
@@ -120,10 +128,9 @@ class Meter:
         if method.subtract_nose_base:
             unaligned = reading.flow[:, canvas.landmark_rows].cpu().numpy()
             rows["responses"] = _from_nose_base(canvas.landmarks, unaligned, to_face)
-        measured = is_uncovered(reading.appearance.cpu().numpy()) & [each.held for each in batch]
-        measured &= np.linalg.norm(rows["turn_radians"], axis=1) < MOST_TURN_RADIANS
-        return {name: np.where(measured, values.T, np.nan).T for name, values in rows.items()} | {
-            "measured": measured,
+        return rows | {
+            "appearance": reading.appearance.cpu().numpy(),
+            "held": [frame.held for frame in batch],
             "frame_numbers": [frame.number for frame in batch],
             "times_seconds": [frame.time_seconds for frame in batch],
         }

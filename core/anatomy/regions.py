@@ -62,7 +62,7 @@ _TABLE = (
     ("left chin", "10 8 F e", (17,)),
     ("left jaw", "11 10 e d", (16, 20)),
 )
-LID_REGIONS = (8, 9, 12, 13)
+LID_REGIONS = (8, 9, 12, 13, 16, 19, 10, 11)  # upper lids, lower lids, and where they meet
 
 # The CLM/LBP paper names its areas without drawing them; these are the regions that they cover.
 _AREA_REGIONS = {
@@ -145,7 +145,7 @@ def region_samples(polygons: Floats, count: int) -> Floats:
     u, v = (step + 0.5) / count, (0.5 + step * (np.sqrt(5) - 1) / 2) % 1
     a, b, c, d = (corners[:, None, corner] for corner in range(4))
     # The patch's area element is linear in u and in v, so each can be evened out in closed form.
-    k0, ku, kv = _cross(b - a, d - a), _cross(b - a, c - d), _cross(c - b, d - a)
+    k0, ku, kv = _cross(b - a, d - a), _cross(b - a, c - b), _cross(c - d, d - a)
     u = _linear_quantile(u, (k0 + kv) / 2, (k0 + kv) / 2 + ku - k0)
     v = _linear_quantile(v, k0 + (ku - k0) * u, kv + (ku - k0) * u)
     u, v = u[..., None], v[..., None]

@@ -54,12 +54,9 @@ def describe(
 
 def _moving_regions(movement: Movement, measurement: Measurement) -> Integers:
     """0-based: those whose skin moves both far and clearly, as a share of the leading region's."""
-    canvas = measurement.canvas
     size = np.linalg.norm(movement.pattern, axis=1)
     sure = np.maximum(size - np.sqrt(movement.variance.sum(1)), 0)
-    samples = canvas.points[canvas.region_rows]
-    squared = squared_distances(samples, canvas.sites)
-    motion = sure[squared.argmin(1)].reshape(36, -1).mean(1)
+    motion = measurement.canvas.by_region(sure)
     return np.flatnonzero(motion >= _MOVING * motion.max())
 
 

@@ -68,6 +68,12 @@ class Evidence:
         closing = 1.5 * np.maximum(closure - _NOT_CLOSING, 0)
         self.context = np.column_stack([head, closing, eyes]).astype(np.float32)
 
+    def lasting_error(self) -> Floats:
+        """`(sites,)`: the error that averaging over frames leaves, for this clip's head motion."""
+        head = np.zeros_like(self.context[:1])
+        head[0, :4] = np.sqrt(np.square(self.context[:, :4]).mean(0))
+        return np.asarray(np.sqrt((self.variance(head, np.inf, 0) / self._prejudice)[0].sum(1)))
+
     def variance(self, context: Floats, averaged_frames: float, span_frames: float) -> Floats:
         """`(C, sites, 2)`, for changes during which the context changed by `(C, 9)`."""
         yaw, pitch, right, down, closure, gaze, iris, upper, lower = context.T

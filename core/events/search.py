@@ -10,7 +10,7 @@ from microexpr.core.events.series import runs, smoothed
 from microexpr.core.events.timing import Timing, time_movement
 from microexpr.core.records import Flags, Floats
 
-THRESHOLD = 4.7  # between the still faces and the 1 px movements of the simulated tuning clips
+THRESHOLD = 5.0  # between the still faces and the 1 px movements of the simulated tuning clips
 _BRIDGED_SECONDS = 0.05  # a longer gap in the measured frames ends a movement
 _PLATEAU_SECONDS = 0.5  # a movement that is held this long is searched for others on top of it
 

@@ -13,14 +13,14 @@ from microexpr.core.results import Curves, Mdmo
 
 SMOOTHING_SECONDS = 0.008  # far below the fastest expression's rise, and nothing at 30 fps
 _STILL_PX = 1e-3  # rounding moves identical frames by less than this
-_FLOOR_PX = 0.03
 _AT_ONCE = 512  # frames; it bounds the memory for long clips
 
 
 class Features:
     """Series over all frames, with NaN in those that were not measured."""
 
-    def __init__(self, measurement: Measurement, blinking: Flags) -> None:
+    def __init__(self, measurement: Measurement, blinking: Flags, site_error: Floats) -> None:
+        """`site_error (sites,)` is the error that doesn't show from frame to frame."""
         self._measurement, self._blinking = measurement, blinking
         canvas, px_per_unit = measurement.canvas, measurement.px_per_unit
         self._samples = measurement.flow[:, canvas.region_rows].reshape(len(blinking), 36, -1, 2)
@@ -30,7 +30,7 @@ class Features:
         self.landmarks_px = self._smoothed(shapes) * px_per_unit
         self.lbp = self._smoothed(measurement.lbp)
         noise = np.linalg.norm(frame_noise(self.main_px[measurement.measured]), axis=1)
-        self.region_noise_px = np.maximum(noise, _FLOOR_PX)
+        self.region_noise_px = np.hypot(noise, canvas.by_region(site_error) * px_per_unit)
 
     def _smoothed(self, series: Floats) -> Floats:
         measurement = self._measurement

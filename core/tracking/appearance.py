@@ -6,13 +6,8 @@ from torch import Tensor
 
 from microexpr.core.anatomy.layout import NOSE_BASE, OUTER_LIPS, depth_inside
 from microexpr.core.flow.filters import shrink, window
-from microexpr.core.records import Flags, Floats
 from microexpr.core.tracking.canvas import Canvas
 
-# The least likeness of the brows, cheeks, jaw and lips on either side. A broad smile brings the
-# cheeks down to 0.3 and the jaw to 0.2, and parted lips may look like anything but a blank.
-_LEAST_LIKENESS = np.repeat([0.45, 0.2, 0.08, -1], 2)
-_LEAST_DETAIL = 0.15
 _BLOCK_PX = 4
 _NEIGHBOURHOOD_BLOCKS = 1.5
 _SMOOTH_SKIN = 0.01  # squared edge strength too faint to tell a match from a mismatch
@@ -55,12 +50,6 @@ class Appearance:
         local = shared * (own * expected).rsqrt()
         shared, own, expected = (each.flatten(1) @ self._parts + 1e-6 for each in sums)
         return local, torch.stack([shared * (own * expected).rsqrt(), own / expected], 1)
-
-
-def is_uncovered(appearance: Floats) -> Flags:
-    """`(T,)`: whether every part still shows the reference's face, and not a hand or a stranger."""
-    likeness, detail = appearance[:, 0], appearance[:, 1]
-    return np.asarray(((likeness > _LEAST_LIKENESS) & (detail > _LEAST_DETAIL)).all(1))
 
 
 class Eyes:

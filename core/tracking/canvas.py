@@ -92,6 +92,11 @@ class Canvas:
         """`(sites,)`: from 0 where no action reaches, to 1 at the centre of one."""
         return np.asarray(np.linalg.norm(self.actions, axis=-1).max((0, 1)).clip(max=1))
 
+    def by_region(self, at_sites: Floats) -> Floats:
+        """`(36,)`: each region's mean of values `(sites,)`."""
+        nearest = layout.squared_distances(self.points[self.region_rows], self.sites).argmin(1)
+        return np.asarray(at_sites[nearest].reshape(-1, REGION_SAMPLES).mean(1))
+
     @cached_property
     def sites_from_eyes(self) -> Floats:
         """`(sites,)`: the distance from the nearer eye's opening."""

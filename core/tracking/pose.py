@@ -12,6 +12,7 @@ from torch import Tensor
 
 from microexpr.core.anatomy.layout import transform
 from microexpr.core.flow.filters import blur, gradients, halve, sample, shrink
+from microexpr.core.media.clip import Pixels
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas, pixels_to_grid
 
@@ -98,11 +99,29 @@ class PoseSolver:
         return poses, template.correlation(images, to_grid @ poses)
 
 
-def crop_around(frames: list[np.ndarray], pose: Floats, device: torch.device) -> Crop:
-    """Cut out the canvas at `pose`, with room for the head to move, and bring it to the device."""
+def _corners(poses: Floats) -> Floats:
+    """`(N, 2)`: the canvas's corners in the source, for one pose or several."""
+    corners = np.array([[0, WIDTH, 0, WIDTH], [0, 0, HEIGHT, HEIGHT], [1, 1, 1, 1]])
+    return np.asarray((poses[..., :2, :] @ corners).swapaxes(-1, -2).reshape(-1, 2))
+
+
+def outruns_the_crop(poses: Floats, guess: Floats) -> bool:
+    """Whether any of `poses` has left the room that a crop around `guess` gives it."""
+    found, expected = _corners(poses), _corners(guess)
+    room = _MARGIN_PX * np.hypot(*guess[:2, 0])
+    return bool(((found < expected.min(0) - room) | (found > expected.max(0) + room)).any())
+
+
+def crop_around(
+    frames: list[Pixels], pose: Floats, device: torch.device, reaching: Floats | None = None
+) -> Crop:
+    """Cut out the canvas at `pose`, with room for the head to move, and bring it to the device.
+
+    With `reaching`, the cut spans those poses instead.
+    """
     scale = float(np.hypot(*pose[:2, 0]))
     factor = max(1, int(scale / 1.2))
-    corners = transform(pose, np.array([[0, 0], [WIDTH, 0], [0, HEIGHT], [WIDTH, HEIGHT]], float))
+    corners = _corners(pose if reaching is None else reaching)
     size = np.array(frames[0].shape[::-1])
     least = np.minimum(np.ceil(48 * scale), size)
     # Whole blocks of the source, so that a pixel's value doesn't depend on where the cut falls.

@@ -16,6 +16,7 @@ from microexpr.core.records import Flags, Floats
 # and each face unit of shift. Tuned on simulated clips.
 _USUAL = np.array([1.5, 250, 250, 80, 80])
 _MEMORY_SECONDS = 0.03  # a codec's errors last about this long, so frames within it count as one
+_MOST_EXTRAPOLATION = 2
 _MOST_OFFSET = 0.003  # face units; anything larger is no error of the reference, but a movement
 
 
@@ -26,6 +27,9 @@ def settled(measurement: Measurement, quiet: Flags) -> Measurement:
     rows = rows[rows != measurement.reference_row]
     frames_per_sample = max(1, _MEMORY_SECONDS * measurement.fps)
     seen = causes[rows]
+    # What small turns taught is not stretched to large ones.
+    reach = _MOST_EXTRAPOLATION * np.abs(seen).max(0, initial=0)
+    causes = causes.clip(-reach, reach)
     hat = np.linalg.solve(seen.T @ seen + np.diag(frames_per_sample / _USUAL**2), seen.T)
 
     def without_errors(series: Floats) -> Floats:

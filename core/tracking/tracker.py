@@ -13,7 +13,7 @@ from microexpr.core.face.landmarks import Face
 from microexpr.core.media.clip import Frame
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import Canvas
-from microexpr.core.tracking.pose import PoseSolver, crop_around, stabilise
+from microexpr.core.tracking.pose import PoseSolver, crop_around, outruns_the_crop, stabilise
 
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
 _SURE = 0.9  # below this, a block's poses are tried again from a better guess
@@ -61,13 +61,16 @@ class Tracker:
         poses, fits = np.tile(self._pose, (count, 1, 1)), np.full(count, -1.0)
         for guess in self._guesses(block, poses, fits):
             doubtful = np.flatnonzero(fits < _SURE)
-            crop = crop_around([block[row].pixels for row in doubtful], guess, canvas.device)
+            pixels = [block[row].pixels for row in doubtful]
+            crop = crop_around(pixels, guess, canvas.device)
             found, fit = self._solver(crop, guess)
             new_poses, new_fits = found.cpu().numpy(), fit.cpu().numpy()
             zoom = np.hypot(*new_poses[:, :2, 0].T) / np.hypot(*guess[:2, 0])
             better = (new_fits > fits[doubtful]) & (zoom > 0.7) & (zoom < 1.4)
             rows = doubtful[better]
             poses[rows], fits[rows] = new_poses[better], new_fits[better]
+            if outruns_the_crop(believed := new_poses[better & (new_fits >= _HELD)], guess):
+                crop = crop_around(pixels, guess, canvas.device, reaching=believed)
             stabilised = compress(stabilise(canvas, crop, found), better)
             images |= dict(zip(rows.tolist(), stabilised, strict=True))
         held = fits >= _HELD

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+import microexpr
+from microexpr.core.limits import Limits
+from microexpr.core.media.source import open_clip
+from microexpr.core.options import Options
+
+# Each region's counterpart, row by row of the paper's figure.
+ROWS = [(1, 6), (7, 14), (15, 20), (21, 24), (25, 28), (29, 32), (33, 36)]
+MIRRORED = np.array([n for first, last in ROWS for n in range(last, first - 1, -1)]) - 1
+
+
+@pytest.fixture(scope="module")
+def real_smile(shared_data):
+    return microexpr.analyze(shared_data / "video" / "smile.mp4")
+
+
+def test_a_real_smile_is_positive_au12_and_its_blink_is_apart(real_smile):
+    event, (blink,) = real_smile.event, real_smile.blinks
+    assert real_smile.emotion.label == "positive"
+    assert (real_smile.emotion.trained_on, real_smile.emotion.validated) == (
+        "simulated facial actions",
+        False,
+    )
+    assert (event.kind, event.action_units[0].name) == ("macro", "AU12")
+    assert event.onset_frame == pytest.approx(17, abs=2)
+    assert blink.onset_frame <= 26 <= 28 <= blink.offset_frame
+    assert not blink.onset_frame <= event.apex_frame <= blink.offset_frame
+
+
+def test_its_mirror_image_gives_mirrored_regions(shared_data, real_smile):
+    clip = open_clip(shared_data / "video" / "smile.mp4", Options(), Limits())
+    mirrored = microexpr.analyze(np.stack([f.pixels[:, ::-1] for f in clip.frames()]), fps=30)
+    assert sorted(MIRRORED[np.array(mirrored.event.regions) - 1] + 1) == real_smile.event.regions
+    sizes, angles = mirrored.mdmo.vector.reshape(2, 36)[:, MIRRORED]
+    expected_sizes, expected_angles = real_smile.mdmo.vector.reshape(2, 36)
+    np.testing.assert_allclose(
+        sizes * np.exp(1j * (np.pi - angles)),
+        expected_sizes * np.exp(1j * expected_angles),
+        atol=0.1,
+    )
+
+
+def test_the_title_card_after_a_face_is_null(shared_data):
+    analysis = microexpr.analyze(shared_data / "video" / "face-leaves.mov", end_frame=90)
+    assert np.isnan(analysis.curves.intensity_px[72:]).all()
+    assert np.isfinite(analysis.curves.intensity_px[:71]).all()
+    assert analysis.emotion.label == "positive"
+
+
+def test_a_real_still_face_has_no_event(shared_data):
+    assert microexpr.analyze(shared_data / "video" / "same-clip.avi").event is None
+
+
+def test_speech_is_said_to_be_unlike_the_models_training(shared_data):
+    analysis = microexpr.analyze(shared_data / "video" / "speech-bbaf2n.mpg")
+    assert "unfamiliar_movement" in {warning.code for warning in analysis.warnings}
