@@ -11,7 +11,8 @@ LimitName = Literal["upload_bytes", "pixels", "frames", "archive_members", "unpa
 _REMEDIES: dict[LimitName, str] = {
     "upload_bytes": "Trim or compress the file",
     "pixels": "Crop the frames to the face",
-    "frames": "Choose a range with start_frame and end_frame",
+    "frames": "Search a whole recording with `microexpr spot`. "
+    "Or choose a range with start_frame and end_frame",
     "archive_members": "Keep only one clip's frames in it",
     "unpacked_bytes": "Keep only one clip's frames in it",
 }
@@ -26,7 +27,9 @@ class Limits(BaseModel):
     pixels: int = Field(
         40_000_000, gt=0, description="Width times height of one frame. 8K video has 35 million."
     )
-    frames: int = Field(10_000, gt=0, description="Frames in the analysed range.")
+    frames: int = Field(
+        10_000, gt=0, description="Frames in the analysed range. Spotting has no such limit."
+    )
     archive_members: int = Field(
         100_000, gt=0, description="Entries of any kind in one ZIP, or pages in one TIFF."
     )

@@ -6,6 +6,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,12 @@ class Clip(ABC):
 
     fps: float
     warnings: list[Notice]
+    _positions: range  # of the range's frames, among all of the source's
+
+    @property
+    def frame_count(self) -> int:
+        """How many frames the range holds by the headers. Damage can leave a pass with fewer."""
+        return len(self._positions)
 
     @abstractmethod
     def frames(self) -> Generator[Frame]:
@@ -51,6 +58,13 @@ class Clip(ABC):
 
 
 def file_sha256(path: Path) -> str:
-    """A file's digest, as `sha256sum` prints it."""
+    """A file's digest, as `sha256sum` prints it. It is remembered while the file is unchanged."""
+    stat = path.stat()
+    return _sha256(path, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+
+
+# Each event of a long recording may be examined as a clip, and must not read the whole file.
+@lru_cache(maxsize=1)
+def _sha256(path: Path, state: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -88,7 +88,8 @@ def test_4k_frames_are_not_held(path):
 def test_a_long_recording_is_told_to_choose_a_range(path, count, found):
     outcome = capped_outcome(repeat_one_picture(path, SMALL, count))
     assert outcome.startswith(f"too_large: There are {found} frames")
-    assert "`frames` is 10,000. Choose a range with start_frame and end_frame" in outcome
+    assert "`frames` is 10,000. Search a whole recording with `microexpr spot`" in outcome
+    assert "choose a range with start_frame and end_frame" in outcome
 
 
 def test_a_video_of_huge_frames_is_refused_before_decoding(path):
