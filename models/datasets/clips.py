@@ -43,10 +43,10 @@ class Clip:
 
 
 class ClipIndex:
-    """Every clip under a folder, at any depth."""
+    """Every clip under a folder, at any depth, or `only` those that are known already."""
 
-    def __init__(self, folder: Path) -> None:
-        self.clips = list(_walk(folder))
+    def __init__(self, folder: Path, only: Collection[Clip] = ()) -> None:
+        self.clips = list(only or _walk(folder))
         self._by_name: defaultdict[str, list[Clip]] = defaultdict(list)
         for clip in self.clips:
             for name in {clip.name, clip.path.name, *_CODED_TITLE.findall(clip.name)}:

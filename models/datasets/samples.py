@@ -57,7 +57,7 @@ class Sampler:
 
     def _add(self, row: Row) -> None:
         clip = self._clip(row)
-        label, kind = self._label(row), _kind(row)
+        label, kind = self._label(row), coded_kind(row)
         if kind is Kind.MACRO and self._long_videos and not self._reading.keep_macro:
             raise _LeftOutError("It is a macro-expression.")
         first = self._reading.first_frame_number
@@ -158,7 +158,8 @@ def _spellings(written: Iterable[str], key: Callable[[str], str]) -> dict[str, s
     return {key(text): text for text, _ in reversed(Counter(written).most_common())}
 
 
-def _kind(row: Row) -> Kind:
+def coded_kind(row: Row) -> Kind:
+    """`unknown` unless the row says micro or macro."""
     written = row[Column.KIND].casefold()
     return next((kind for kind in Kind if written.startswith(kind)), Kind.UNKNOWN)
 

@@ -1,0 +1,1 @@
+"""Spotting with emotions, and its agreement with a coding sheet."""
