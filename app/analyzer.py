@@ -1,5 +1,6 @@
 """The library as the settings have it. HTTP, the command line and Python all call this."""
 
+from collections.abc import Callable, Sequence
 from copy import copy
 
 from microexpr.app.settings import Settings
@@ -10,7 +11,11 @@ from microexpr.core.media.source import Source
 from microexpr.core.options import Options
 from microexpr.core.results import Analysis
 from microexpr.core.simulation.sample import sample_frames
+from microexpr.core.spotting.options import SpotOptions
+from microexpr.core.spotting.results import Segment, Spotting
+from microexpr.models.evaluation.work import Progress, unreported
 from microexpr.models.recognition import analyze
+from microexpr.models.spotting.spot import spot
 from microexpr.models.store import ModelStore
 
 _SAMPLE_FPS = 200
@@ -31,6 +36,21 @@ class Analyzer:
     def analyze(self, source: Source, options: Options) -> Analysis:
         """Analyse one clip. This blocks."""
         return analyze(source, options, engine=self.engine, store=self.store)
+
+    def spot(
+        self,
+        source: Source,
+        options: SpotOptions,
+        *,
+        progress: Progress = unreported,
+        keep: Callable[[Segment], object] | None = None,
+        kept: Sequence[Segment] = (),
+    ) -> Spotting:
+        """Find the events of one recording. This blocks. `keep` and `kept` let it be resumed."""
+        engine, store = self.engine, self.store
+        return spot(
+            source, options, engine=engine, store=store, progress=progress, keep=keep, kept=kept
+        )
 
     def self_test(self) -> None:
         """Load and warm every stage on a simulated smile, and raise unless it is found."""

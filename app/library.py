@@ -8,6 +8,9 @@ from microexpr.app.settings import Settings
 from microexpr.core.media.source import Source
 from microexpr.core.options import Options
 from microexpr.core.results import Analysis
+from microexpr.core.spotting.options import SpotOptions
+from microexpr.core.spotting.results import Spotting
+from microexpr.models.evaluation.work import Progress, unreported
 
 # The networks stay loaded between calls, for as long as the settings stay the same.
 _analyzer = lru_cache(maxsize=1)(Analyzer)
@@ -26,3 +29,18 @@ def analyze(source: Source, **options: Any) -> Analysis:
     """
     checked = Options.checked(**options)
     return _analyzer(Settings.from_environment()).analyze(source, checked)
+
+
+def spot(source: Source, *, progress: Progress = unreported, **options: Any) -> Spotting:
+    """Find the movements in a recording of any length, as candidates for a coder.
+
+    `options` are the fields of `microexpr.core.spotting.options.SpotOptions`, such as
+    `sensitivity`. `progress` is called every few seconds of the recording with a stage's name,
+    the frames done and the frames in all; an error that it raises stops the work.
+
+    >>> spot("interview.mp4", sensitivity=0)
+    Traceback (most recent call last):
+    microexpr.core.errors.InputError: sensitivity: Input should be greater than or equal to 0.25
+    """
+    checked = SpotOptions.checked(**options)
+    return _analyzer(Settings.from_environment()).spot(source, checked, progress=progress)

@@ -15,10 +15,22 @@ from microexpr.app.cli.failures import report
 from microexpr.app.cli.models import models
 from microexpr.app.cli.serve import serve
 from microexpr.app.cli.simulate import simulate
+from microexpr.app.cli.spot import spot
 from microexpr.app.cli.weights import weights
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (analyze, serve, evaluate, compare, agreement, train, features, simulate, weights):
+for command in (
+    analyze,
+    spot,
+    serve,
+    evaluate,
+    compare,
+    agreement,
+    train,
+    features,
+    simulate,
+    weights,
+):
     app.command()(command)
 app.add_typer(models, name="models")
 

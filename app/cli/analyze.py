@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from microexpr.app.cli.failures import report
+from microexpr.app.cli.exports import Exports, Folder, Formats, Overwrite
 from microexpr.app.cli.fields import expand_options
-from microexpr.core.errors import SetupError
+from microexpr.app.cli.inputs import for_each
 from microexpr.core.options import Options
 
 
@@ -22,6 +22,9 @@ def analyze(
         ),
     ],
     options: Options,
+    formats: Formats = None,
+    out: Folder = Path(),
+    overwrite: Overwrite = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print what HTTP would answer, one line a clip.")
     ] = False,
@@ -29,23 +32,17 @@ def analyze(
     """Find the movement in each clip, and read its emotion."""
     from microexpr.app.analyzer import Analyzer
     from microexpr.app.cli.summary import print_summary
-    from microexpr.app.problem import Problem
     from microexpr.app.settings import Settings
 
+    exports = Exports(clips, formats, out, overwrite)
     analyzer = Analyzer(Settings.from_environment())
-    status = 0
-    for clip in clips:
-        try:
-            analysis = analyzer.analyze(clip, options)
-        except SetupError:
-            raise  # It would fail every other clip too.
-        except Exception as error:
-            status = max(status, report(error, clip))
-            if as_json:
-                typer.echo(Problem.from_error(error).model_dump_json())
+
+    def work(clip: Path) -> None:
+        analysis = analyzer.analyze(clip, options)
+        exports.write(clip, analysis)
+        if as_json:
+            typer.echo(analysis.model_dump_json())
         else:
-            if as_json:
-                typer.echo(analysis.model_dump_json())
-            else:
-                print_summary(clip, analysis)
-    raise typer.Exit(status)
+            print_summary(clip, analysis)
+
+    raise typer.Exit(for_each(clips, work, as_json=as_json))

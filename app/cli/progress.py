@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from time import monotonic
 
 import typer
@@ -14,7 +15,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def shown_progress() -> Iterator[Progress]:
+def shown_progress(opening: str = "Reading the dataset") -> Iterator[Progress]:
     """For the duration of a command's work."""
     console = Console(stderr=True)
     if not console.is_interactive:
@@ -24,7 +25,7 @@ def shown_progress() -> Iterator[Progress]:
     with bars.Progress(
         *columns, bars.TimeRemainingColumn(), console=console, transient=True
     ) as bar:
-        task = bar.add_task("Reading the dataset", total=None)
+        task = bar.add_task(opening, total=None)
 
         def advance(stage: str, done: int, total: int) -> None:
             (bar.update if done else bar.reset)(
@@ -39,8 +40,22 @@ class _Lines:
 
     def __init__(self) -> None:
         self._due = 0.0
+        self._start = (
+            "",
+            0,
+            0.0,
+        )  # the stage, and its steps done and the time when it was first seen
 
     def __call__(self, stage: str, done: int, total: int) -> None:
+        if done == 0 or stage != self._start[0]:
+            self._start = stage, done, monotonic()
         if done == 0 or monotonic() >= self._due:
-            typer.echo(f"{stage}: {done} of {total}", err=True)
+            typer.echo(f"{stage}: {done} of {total}{self._time_left(done, total)}", err=True)
             self._due = monotonic() + _SECONDS_BETWEEN_LINES
+
+    def _time_left(self, done: int, total: int) -> str:
+        _, first, started = self._start
+        if not first < done < total:
+            return ""
+        seconds = (monotonic() - started) * (total - done) / (done - first)
+        return f", {timedelta(seconds=round(seconds))} left"

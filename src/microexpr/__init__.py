@@ -1,4 +1,4 @@
-"""Micro-expression analysis of face video. Start with `analyze`."""
+"""Micro-expression analysis of face video. Start with `analyze` or `spot`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ __all__ = [
     "Emotion",
     "Event",
     "FaceInfo",
+    "Gap",
     "InputError",
     "Kind",
     "Mdmo",
@@ -26,11 +27,23 @@ __all__ = [
     "Provenance",
     "SetupError",
     "Side",
+    "SpottedEvent",
+    "Spotting",
+    "Stretch",
     "analyze",
+    "export",
+    "spot",
 ]
+_HOMES = {  # of the names that are not in `core.results`
+    "app.library": ("analyze", "spot"),
+    "core.exports.export": ("export",),
+    "core.records": ("Notice",),
+    "core.spotting.results": ("Gap", "SpottedEvent", "Spotting", "Stretch"),
+}
 
 if TYPE_CHECKING:
-    from microexpr.app.library import analyze
+    from microexpr.app.library import analyze, spot
+    from microexpr.core.exports.export import export
     from microexpr.core.records import Notice
     from microexpr.core.results import (
         ActionUnit,
@@ -48,12 +61,13 @@ if TYPE_CHECKING:
         Provenance,
         Side,
     )
+    from microexpr.core.spotting.results import Gap, SpottedEvent, Spotting, Stretch
 else:
     # PyTorch takes seconds to import, so a name is loaded when it is first used.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = {"analyze": "app.library", "Notice": "core.records"}.get(name, "core.results")
+        home = next((home for home, names in _HOMES.items() if name in names), "core.results")
         return getattr(import_module(f"{__name__}.{home}"), name)
 
     def __dir__() -> list[str]:
