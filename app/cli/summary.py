@@ -47,6 +47,8 @@ def _rows(analysis: Analysis) -> Iterator[_Row]:
         yield "All events", f"apex frames {apexes}"
     blinks = ", ".join(f"{blink.onset_frame}–{blink.offset_frame}" for blink in analysis.blinks)
     yield "Blinks", f"frames {blinks}" if blinks else "none"
+    if analysis.features:
+        yield "Features", f"{', '.join(analysis.features)}; --json prints their values"
     for warning in analysis.warnings:
         yield "Warning", f"{warning.message} [{warning.code}]"
     yield "Device", provenance.device

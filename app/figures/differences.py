@@ -19,7 +19,7 @@ def differences_figure(agreement: Agreement) -> Figure:
         "Each clip's apex against the coder's: the CLM/LBP paper's Figure 4",
         "The black line is the coder. Above it is late.",
         x="Clip, in the sheet's order",
-        y="Measured less coded apex (frames)",
+        y="Measured less coded (frames)",
     )
     clips = agreement.differences
     for method, marker in _MARKERS.items():
@@ -32,4 +32,4 @@ def differences_figure(agreement: Agreement) -> Figure:
             mode="markers",
             marker=marker | {"size": 7, "line": {"width": 1.5}},
         )
-    return figure.add_hline(0, line={"color": "black", "width": 1}, opacity=1, layer="below")
+    return figure.update_yaxes(zeroline=True, zerolinecolor="black", zerolinewidth=1.5)

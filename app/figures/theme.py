@@ -13,14 +13,14 @@ def labelled_figure(title: str, subtitle: str, *, x: str, y: str) -> Figure:
     return Figure(
         layout={
             "template": "simple_white",
-            "height": 460,
+            "height": 500,
             "font": {"family": "system-ui, sans-serif", "size": 14},
             "title": {"text": title, "subtitle": {"text": subtitle}, "x": 0},
             "xaxis": {"title": x},
             "yaxis": {"title": y, "showgrid": True},
             "showlegend": True,
             "legend": {"orientation": "h", "y": -0.2},
-            "margin": {"r": 20, "t": 80},
+            "margin": {"r": 20, "t": 95},
         }
     )
 

@@ -110,5 +110,6 @@ class Vectors:
             canvas = self._canvas
             labels = torch.tensor(part_labels(canvas) % (len(REGIONS) + 1), device=canvas.device)
             volume = canvas.tensor(self._resampled(self._frames, frames))
-            self._planes[frames] = Planes(volume, labels, len(REGIONS))
+            # One volume is kept at a time, however many frame counts are asked for.
+            self._planes = {frames: Planes(volume, labels, len(REGIONS))}
         return self._planes[frames]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, its steps done and its steps in all. Raising stops the work."""
 
@@ -25,14 +27,16 @@ def run_steps(
     threads: int | None = None,
 ) -> list[Outcome]:
     """Each step's outcome, in order. Threads suffice, as the numerical code releases the GIL."""
-    pool = ThreadPoolExecutor(threads or os.cpu_count())
-    try:
-        futures = [pool.submit(work, step) for step in steps]
-        progress(stage, 0, len(futures))
-        outcomes = []
-        for future in futures:
-            outcomes.append(future.result())
-            progress(stage, len(outcomes), len(futures))
-        return outcomes
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # Threads inside BLAS would only compete with the steps.
+    with threadpool_limits(1, user_api="blas"):
+        pool = ThreadPoolExecutor(threads or os.cpu_count())
+        try:
+            futures = [pool.submit(work, step) for step in steps]
+            progress(stage, 0, len(futures))
+            outcomes = []
+            for future in futures:
+                outcomes.append(future.result())
+                progress(stage, len(outcomes), len(futures))
+            return outcomes
+        finally:
+            pool.shutdown(cancel_futures=True)

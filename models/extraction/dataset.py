@@ -1,13 +1,10 @@
 """Measuring every clip of a dataset, on every core."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
-from threadpoolctl import threadpool_limits
 
 from microexpr.core.engine import Engine
 from microexpr.core.errors import Code, InputError
@@ -23,7 +20,8 @@ from microexpr.models.extraction.clip import Measured, measure_clip
 from microexpr.models.extraction.coverage import Coverage, Failure
 from microexpr.models.options import DatasetOptions
 
-_GPU_THREADS = 2  # one decodes while the other computes; more would only share its memory
+# Each takes half the cores for its tensors, and fills the gaps that the other leaves.
+_CLIPS_AT_ONCE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +69,9 @@ class Extractor:
                     clip=sample.name, line=sample.line, code=error.code, reason=error.detail
                 )
 
-        threads = None if self.engine.device.type == "cpu" else _GPU_THREADS
-        with _one_core_a_thread():
-            outcomes = run_steps(
-                "Measuring clips", attempt, dataset.samples, self.progress, threads=threads
-            )
+        outcomes = run_steps(
+            "Measuring clips", attempt, dataset.samples, self.progress, threads=_CLIPS_AT_ONCE
+        )
         pairs = zip(dataset.samples, outcomes, strict=True)
         clips = [(sample, outcome) for sample, outcome in pairs if isinstance(outcome, Measured)]
         failed = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
@@ -100,15 +96,3 @@ def table_of(samples: Sequence[Sample], variants: dict[str, Floats]) -> FeatureT
         [sample.subject for sample in samples],
         [sample.name for sample in samples],
     )
-
-
-@contextmanager
-def _one_core_a_thread() -> Iterator[None]:
-    """Clips run side by side, so threads inside the libraries would only compete with them."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1, user_api="blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)

@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pytest
-import torch
 
 from microexpr import core
 from microexpr.core.errors import InputError
@@ -73,7 +72,7 @@ def test_an_interrupted_run_keeps_its_work_and_the_next_accounts_for_every_row(
         if done == 2:
             raise KeyboardInterrupt
 
-    threads, steps = torch.get_num_threads(), []
+    steps = []
     with pytest.raises(KeyboardInterrupt):
         extract(dataset, Extractor(engine, cache, interrupt))
     data = extract(dataset, Extractor(engine, cache, lambda *step: steps.append(step))).coverage
@@ -83,7 +82,6 @@ def test_an_interrupted_run_keeps_its_work_and_the_next_accounts_for_every_row(
     assert [(each.clip, each.line, each.code) for each in data.failed] == [("1/wall", 8, "no_face")]
     assert [row.clip for row in data.skipped] == ["lost"]
     assert steps == [("Measuring clips", done, 7) for done in range(8)]
-    assert torch.get_num_threads() == threads
 
 
 def test_a_wrong_rate_and_a_still_clip_are_reported(film, engine, cache, tmp_path):

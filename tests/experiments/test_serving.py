@@ -80,6 +80,16 @@ def test_a_callers_landmarks_are_carried_from_the_reference_to_the_onset(film, e
     assert np.corrcoef(grid(still), grid(drifting))[0, 1] > 0.97
 
 
+def test_an_event_is_never_measured_on_another_face(film, engine):
+    own = np.stack(list(film(actions="1+2").frames()))
+    larger = np.stack([next(film(interocular_px=96).frames())] * len(own))
+    larger[0] = 128  # It arrives after the reference frame, and is then face 0.
+    windows = Windows(np.concatenate([own, larger], 2), Options(fps=60), engine)
+    grid = windows.vector(FlowGrid(), windows.analysis.event).reshape(8, 8, 2)
+    assert windows.analysis.event.onset_frame > 0
+    assert grid[:3, :, 1].min() < -0.9
+
+
 def test_the_grid_and_hoof_see_brows_rise(dataset, engine):
     windows = Windows(dataset / "surprise1.mp4", Options(), engine)
     event = windows.analysis.event
