@@ -1,4 +1,6 @@
-"""Rebuilding the starter model from simulated actions: `python -m microexpr.models.starter FOLDER`.
+"""Rebuilding the starter model from simulated actions.
+
+    python -m microexpr.models.starter FOLDER
 
 The folder holds the Face Research Lab London Set as `NNN_neutral.jpg` and `NNN_smile.jpg`. Only
 every second person is trained on; the others are kept for `benchmarks/accuracy.py`.
@@ -61,7 +63,9 @@ def _shapes(
     for label, codes in CLASSES.items():
         for code in codes:
             for side in ("", str(rng.choice(["L", "R"]))):
-                yield label, expression(one_sided(code, side), neutral.landmarks, rng)
+                # Real people differ from our templates far more than the simulator usually does.
+                variety = rng.uniform(1, 3)
+                yield label, expression(one_sided(code, side), neutral.landmarks, rng, variety)
     for _ in range(2):
         yield "positive", photographed(neutral.face, smiling.face)
 
@@ -72,12 +76,13 @@ def _vector(
     """The MDMO that an analysis gives this movement, filmed under random conditions."""
     frames = int(rng.integers(12, 22))
     course = Course(1, frames * rng.uniform(0.3, 0.55), frames - 2)
+    peak_px = 0.9 * 8 ** rng.random() ** 2  # mostly faint
     scene = Scene(
         frames=frames,
         fps=60,
         width=320,
         height=384,
-        movements=(Movement(shape, float(np.exp(rng.uniform(-0.2, 1) ** 3 * 2)), course),),
+        movements=(Movement(shape, peak_px, course),),
         head_px=rng.uniform(0, 2),
         noise=rng.uniform(1, 2.5),
         seed=int(rng.integers(2**31)),
@@ -108,7 +113,7 @@ def build(folder: Path, engine: Engine) -> Model:
         Kernel.RBF,
         magnitude_weights=(0.5, 0.25),
         cs=(10, 3),
-        gammas=(1, 2, 0.5),
+        gammas=(0.25, 0.5),
     )
     return train(
         vectors,

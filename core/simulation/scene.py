@@ -81,23 +81,29 @@ def parse_actions(code: str) -> list[tuple[int, Side]]:
     return actions
 
 
-def expression(code: str, landmarks: Floats, rng: np.random.Generator) -> Deformation:
+def expression(
+    code: str, landmarks: Floats, rng: np.random.Generator, variety: float = 1
+) -> Deformation:
     """One person's way of making these actions: place, reach, direction and strength all vary."""
     shapes = [
-        _varied(action(unit, side, landmarks), rng).scaled_to(rng.uniform(0.7, 1))
+        _varied(action(unit, side, landmarks), rng, variety).scaled_to(rng.uniform(0.7, 1))
         for unit, side in parse_actions(code)
     ]
     return reduce(add, shapes)
 
 
-def _varied(shape: Deformation, rng: np.random.Generator) -> Deformation:
+def _varied(shape: Deformation, rng: np.random.Generator, variety: float) -> Deformation:
     count = len(shape.centres)
-    turns = np.exp(rng.normal(0, 0.15, count) + 1j * rng.normal(0, 0.14, count))
+
+    def spread(sigma: float, *size: int) -> Floats:
+        return rng.normal(0, sigma * variety, size)
+
+    turns = np.exp(spread(0.15, count) + 1j * spread(0.14, count))
     vectors = (shape.vectors @ [1, 1j]) * turns
     return Deformation(
-        centres=shape.centres + rng.normal(0, 0.15, (count, 2)) * shape.spreads,
+        centres=shape.centres + spread(0.15, count, 2) * shape.spreads,
         vectors=np.stack([vectors.real, vectors.imag], -1),
-        spreads=shape.spreads * np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.08, (count, 2))),
+        spreads=shape.spreads * np.exp(spread(0.12, 1) + spread(0.08, count, 2)),
     )
 
 

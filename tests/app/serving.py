@@ -21,6 +21,7 @@ class Server:
     client: httpx.Client
     uploads_dir: Path
     log: Path
+    process_id: int
 
     def uploads(self):
         return list(self.uploads_dir.glob("*"))
@@ -37,7 +38,7 @@ def running_server(folder, settings):
         assert "Ready" in log.read_text(), log.read_text()
         address = re.search(r"http://127\.0\.0\.1:\d+", log.read_text())[0]
         with httpx.Client(base_url=address, timeout=PATIENCE_SECONDS, trust_env=False) as client:
-            yield Server(client, folder / "uploads", log)
+            yield Server(client, folder / "uploads", log, process.pid)
     finally:
         process.terminate()
         process.wait(PATIENCE_SECONDS)
