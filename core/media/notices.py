@@ -29,10 +29,10 @@ def truncated(damage: str, first_frame: int, last_frame: int) -> Notice:
 
 
 def unreadable_images(names: Sequence[str]) -> Notice:
-    """Damaged images, left out from between sound ones."""
+    """Damaged images among sound ones."""
     return Notice(
         code=Code.TRUNCATED.value,
-        message=f"These images are cut short or damaged, and were left out: {listed(names)}. "
+        message=f"These images are cut short or damaged, so their rows are null: {listed(names)}. "
         "The others keep their numbers.",
     )
 

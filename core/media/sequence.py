@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 
+import numpy as np
 from PIL.ImageFile import ImageFile
 
 from microexpr.core.errors import Code, InputError
@@ -21,7 +22,10 @@ ImageAt = Callable[[int], ImageFile]
 
 
 class ImageSequence(Clip):
-    """Images keep their own numbers, so a damaged one is left out and the rest are still read."""
+    """Images keep their own numbers, so the rest are read past a damaged one.
+
+    That one becomes a black frame, which keeps its row and in which nothing can be measured.
+    """
 
     def __init__(
         self, listing: Listing, options: Options, limits: Limits, damage: str | None = None
@@ -42,10 +46,11 @@ class ImageSequence(Clip):
         """For one pass, a function that opens the image at a position in the listing."""
 
     def frames(self) -> Generator[Frame]:
-        numbers, names = self._listing.numbers, self._listing.names
+        names = self._listing.names
         first: tuple[str, str] | None = None
         unreadable: list[str] = []
         depth_lost = False
+        due = self._positions.start
         with self._open() as image_at:
             for position in self._positions:
                 try:
@@ -58,8 +63,18 @@ class ImageSequence(Clip):
                 described = names[position], _layout(pixels)
                 first = first or described
                 _check_alike(first, described)
-                yield Frame(numbers[position], (numbers[position] - numbers[0]) / self.fps, pixels)
+                yield from self._blanks(range(due, position), like=pixels)
+                yield self._frame(position, pixels)
+                due = position + 1
         self._summarise(unreadable, depth_lost)
+        yield from self._blanks(range(due, self._positions.stop), like=pixels)
+
+    def _frame(self, position: int, pixels: Pixels) -> Frame:
+        numbers = self._listing.numbers
+        return Frame(numbers[position], (numbers[position] - numbers[0]) / self.fps, pixels)
+
+    def _blanks(self, positions: range, like: Pixels) -> Generator[Frame]:
+        return (self._frame(position, np.zeros_like(like)) for position in positions)
 
     def _summarise(self, unreadable: Sequence[str], depth_lost: bool) -> None:
         damage = f"The clip has damaged images ({notices.listed(unreadable)})"

@@ -110,7 +110,8 @@ def test_a_damaged_image_is_named_and_the_rest_keep_their_numbers(store, suffix,
     contents[name] = contents[name][: int(kept * len(contents[name]))]
     source = store(contents)
     clip = read(source, fps=25)
-    assert clip.numbers == clip.indices == [0, 2, 3]
+    assert (clip.numbers, clip.indices[2:]) == ([0, 1, 2, 3], [2, 3])
+    assert clip.pixels.any((1, 2)).tolist() == [True, False, True, True]
     assert name in clip.warnings["truncated"]
     assert refusal(source, fps=25, end_frame=1).code == "truncated"
 
@@ -172,13 +173,14 @@ def test_an_encrypted_zip_is_refused(path):
     assert "password" in refusal(path, fps=25).detail
 
 
-def test_a_member_that_fails_its_checksum_is_left_out(path):
+def test_a_member_that_fails_its_checksum_is_black(path):
     write_zip(path, image_files(FRAMES, "{}.bmp"), zipfile.ZIP_STORED)
     content = bytearray(path.read_bytes())
     content[3000] ^= 1
     path.write_bytes(content)
     clip = read(path, fps=25)
-    assert (clip.numbers, list(clip.warnings)) == ([1, 2, 3], ["truncated"])
+    assert (clip.numbers, list(clip.warnings)) == ([0, 1, 2, 3], ["truncated"])
+    assert not clip.pixels[0].any()
 
 
 def test_a_cut_zip_is_truncated(path):
@@ -189,8 +191,9 @@ def test_a_cut_zip_is_truncated(path):
 @pytest.mark.parametrize("kept", [0.6, 0.75, 0.9])
 def test_a_cut_tiff_gives_its_first_pages_and_a_warning(path, compression, kept):
     clip = read(files.cut_short(write_tiff(path, FRAMES, compression=compression), kept), fps=25)
-    assert clip.numbers == clip.indices
-    assert clip.numbers in ([0, 1], [0, 1, 2])
+    shown = [index for index, page in zip(clip.indices, clip.pixels, strict=True) if page.any()]
+    assert shown == clip.numbers[: len(shown)]
+    assert shown in ([0, 1], [0, 1, 2])
     assert list(clip.warnings) == ["truncated"]
 
 

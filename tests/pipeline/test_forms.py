@@ -51,6 +51,13 @@ def test_12_and_16_bit_frames_give_the_same_curves(tmp_path, frames, plain, gain
     np.testing.assert_allclose(analysis.curves.clm, plain.curves.clm, atol=0.01)
 
 
+def test_a_damaged_image_keeps_its_row_as_null(tmp_path, frames, plain):
+    images = files.image_files(frames) | {"img3.png": b""}
+    analysis = microexpr.analyze(files.write_folder(tmp_path, images), fps=50)
+    assert np.flatnonzero(np.isnan(analysis.curves.intensity_px)).tolist() == [3]
+    assert analysis.event.apex_frame == pytest.approx(plain.event.apex_frame, abs=1)
+
+
 def test_missing_images_do_not_shift_the_event(tmp_path, frames, plain):
     kept = [row for row in range(len(frames)) if row not in (2, 3, 9)]
     images = files.image_files(frames[kept], numbers=[100 + row for row in kept])
