@@ -44,7 +44,7 @@ def describe(
         apex_by_method=ApexByMethod(
             flow=numbers[timing.apex],
             clm=numbers[_clm_apex(movement, measurement, features, clear)],
-            lbp=numbers[_lbp_apex(movement, measurement, features, clear, regions)],
+            lbp=numbers[_lbp_apex(movement, measurement, clear, regions)],
         ),
         regions=(regions + 1).tolist(),
         action_units=name_actions(movement.pattern, movement.variance, measurement.canvas),
@@ -83,17 +83,14 @@ def _clm_apex(
     return _apex(curve, movement, measurement, clear)
 
 
-def _lbp_apex(
-    movement: Movement,
-    measurement: Measurement,
-    features: Features,
-    clear: Flags,
-    regions: Integers,
-) -> int:
+def _lbp_apex(movement: Movement, measurement: Measurement, clear: Flags, regions: Integers) -> int:
     """From the moving regions, and the lips if they move; each counts by its usual level."""
     size = np.linalg.norm(movement.pattern, axis=1)
     on_lips = depth_inside(lips_polygon(measurement.canvas.landmarks), measurement.canvas.sites) > 0
     lips_move = size[on_lips].max(initial=0) >= _MOVING * movement.peak
-    curves = features.lbp[:, [*regions, -1] if lips_move else regions]
+    curves = measurement.lbp[:, [*regions, -1] if lips_move else regions]
     level = np.nanmean(curves, 0) + 1e-12
-    return _apex((curves / level).mean(1), movement, measurement, clear)
+    # Noise lifts every frame but the reference, whose zero would pass for a steep drift.
+    noisy = clear.copy()
+    noisy[measurement.reference_rows] = False
+    return _apex((curves / level).mean(1), movement, measurement, noisy if noisy.any() else clear)
