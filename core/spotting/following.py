@@ -1,7 +1,8 @@
 """Measuring a recording about a second at a time, against references that are renewed."""
 
+import math
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from microexpr.core.events.series import runs
 from microexpr.core.measurement import Measurement, Meter
 from microexpr.core.media.clip import Frame
 from microexpr.core.options import Options
+from microexpr.core.spotting.identity import misfit, unrecognised
 from microexpr.core.spotting.renewal import has_turned, next_reference_row, reference_at
-from microexpr.core.spotting.stitching import rows_of
+from microexpr.core.spotting.stitching import rows_of, without
 from microexpr.core.tracking.reference import Reference
 
 _PIECE_SECONDS = 1.0
@@ -52,12 +54,18 @@ class Follower:
     def pieces(self, frames: Iterator[Frame]) -> Generator[Piece]:
         """Every frame once, in order."""
         held: list[Frame] = []
+        last_misfit = math.nan
         while held or (held := [*islice(frames, 1)]):
             anchor = self._anchor
-            piece = anchor.meter.measure(self._topped_up(held, frames), self._fps)
+            piece = self._recognised(anchor, self._topped_up(held, frames), last_misfit)
             done = self._move_on(held, piece)
             yield Piece(rows_of(piece, slice(done)), anchor.reference, anchor.origin)
+            last_misfit = misfit(rows_of(piece, slice(done - 1, done)))[0]
             del held[:done]
+
+    def _recognised(self, anchor: _Anchor, frames: Iterable[Frame], before: float) -> Measurement:
+        piece = anchor.meter.measure(frames, self._fps)
+        return without(piece, unrecognised(piece, before))
 
     def _topped_up(self, held: list[Frame], frames: Iterator[Frame]) -> Iterator[Frame]:
         """The held frames and then new ones, which are held too, until they make a piece."""
@@ -96,7 +104,7 @@ class Follower:
         if others:
             self._attempts += 1
             anchor = others[self._attempts % len(others)]
-            if anchor.meter.measure([frame], self._fps).measured[0]:
+            if self._recognised(anchor, [frame], math.nan).measured[0]:
                 self._switch_to(anchor)
 
     def _switch_to(self, anchor: _Anchor) -> None:

@@ -73,14 +73,14 @@ def test_a_face_that_leaves_is_found_again_elsewhere(film, still, spot):
 
 
 def test_somebody_else_in_the_same_seat_is_not_followed(analyzer, film, spot, shared_data):
-    paths = sorted((shared_data / "portraits").glob("*_neutral.jpg"))[:4:2]
+    paths = sorted((shared_data / "portraits").glob("*_neutral.jpg"))[:5:4]  # they look alike
     subject, stranger = (
         film(40, SMILE, portrait=Portrait.load(path, analyzer.engine.landmarker()))
         for path in paths
     )
-    result = spot(np.concatenate([subject, stranger, subject]))
-    assert gaps(result) == [(40, 79, "face_lost")]
-    assert apexes(result) == pytest.approx([24, 104], abs=1)
+    result = spot(np.concatenate([subject[:32], stranger, subject]))
+    assert gaps(result) == [(32, 71, "face_lost")]
+    assert apexes(result) == pytest.approx([24, 96], abs=1)
     assert "tracking_lost" in [warning.code for warning in result.warnings]
 
 
