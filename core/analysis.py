@@ -16,7 +16,7 @@ from microexpr.core.media.clip import Clip
 from microexpr.core.media.source import Source, open_clip
 from microexpr.core.options import Options
 from microexpr.core.presets import Method
-from microexpr.core.quality import quality_warnings
+from microexpr.core.quality import clip_warnings, own_landmarks_warnings, quality_warnings
 from microexpr.core.results import Analysis, ClipInfo, FaceInfo, OtherFace, Provenance
 from microexpr.core.stages import read_ahead
 from microexpr.core.tracking.reference import Reference, choose_reference
@@ -64,7 +64,12 @@ def examine(source: Source, options: Options, engine: Engine) -> Study:
         event=max(findings.events, key=lambda event: event.score, default=None),
         events=findings.events,
         blinks=findings.blinks,
-        warnings=[*clip.warnings, *quality_warnings(measurement, reference, findings.blinking)],
+        warnings=[
+            *clip.warnings,
+            *quality_warnings(measurement, reference, findings.blinking),
+            *clip_warnings(measurement, findings.events),
+            *(own_landmarks_warnings(reference, engine) if options.landmarks else ()),
+        ],
         clip=clip_info(measurement),
         face=face_info(reference, options, findings),
         mdmo=features.mdmo(slice(0, len(numbers))),

@@ -1,6 +1,7 @@
 """Everything that is read from a measurement: blinks, events and the series of features."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
@@ -15,6 +16,7 @@ from microexpr.core.records import Flags, Floats
 from microexpr.core.results import Blink, Event
 from microexpr.core.tracking.settling import settled
 
+_BRIDGED_SECONDS = 0.05  # a longer gap between measured frames ends a movement
 _BLINK_MARGIN_SECONDS = 0.02  # the lids creep before and after what can be seen of a blink
 
 
@@ -44,14 +46,14 @@ def find(
     clear = measurement.measured & ~blinking
 
     evidence = weigh(measurement, closure, blinking)
-    candidates = find_movements(evidence, measurement.measured, clear, threshold)
+    candidates = find_movements(evidence, _unbroken(measurement), clear, threshold)
     movements = [movement for movement in candidates if movement.score >= threshold]
     # What came closest to an event may be a faint one, so it is never learned as an error.
     quiet = clear.copy()
     for movement in candidates:
         quiet[movement.timing.rows] = False
     cleaned = settled(measurement, quiet) if measurement.method.settle else measurement
-    features = Features(cleaned, blinking, evidence.lasting_error())
+    features = Features(cleaned, blinking, quiet, evidence.lasting_error())
     numbers = measurement.frame_numbers
     return Findings(
         events=[describe(movement, measurement, features, clear) for movement in movements],
@@ -61,3 +63,13 @@ def find(
         features=features,
         cleaned=cleaned,
     )
+
+
+def _unbroken(measurement: Measurement) -> list[slice]:
+    """The stretches of rows without a long gap, be it of unmeasured frames or of missing ones."""
+    rows = np.flatnonzero(measurement.measured)
+    steps = np.diff(measurement.times_seconds[rows])
+    usual = np.median(np.diff(measurement.times_seconds))
+    breaks = np.flatnonzero(steps > usual + max(_BRIDGED_SECONDS, 1.5 * usual) + 1e-6) + 1
+    ends = pairwise([0, *breaks, len(rows)])
+    return [slice(int(rows[a]), int(rows[b - 1]) + 1) for a, b in ends if b - a >= 2]

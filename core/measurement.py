@@ -122,7 +122,8 @@ class Meter:
         on_device = {"flow": flow, "lbp": reading.lbp, "turn_radians": turn, "eyes": reading.eyes}
         on_device["shading"] = self._shading(images)
         rows: dict[str, Any] = {name: values.cpu().numpy() for name, values in on_device.items()}
-        to_face = canvas.source_to_face @ [frame.pose for frame in batch] @ canvas.face_to_canvas
+        poses = np.array([frame.pose for frame in batch])
+        to_face = canvas.source_to_face @ poses @ canvas.face_to_canvas
         rows["shift"] = to_face[:, :2] @ [0, 0.5, 1] - [0, 0.5]
         rows["responses"] = rows["flow"][:, canvas.landmark_rows]
         if method.subtract_nose_base:
@@ -130,7 +131,7 @@ class Meter:
             rows["responses"] = _from_nose_base(canvas.landmarks, unaligned, to_face)
         return rows | {
             "appearance": reading.appearance.cpu().numpy(),
-            "held": [frame.held for frame in batch],
+            "held": canvas.keeps_sites_in_picture(poses) & [frame.held for frame in batch],
             "frame_numbers": [frame.number for frame in batch],
             "times_seconds": [frame.time_seconds for frame in batch],
         }

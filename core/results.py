@@ -74,7 +74,9 @@ class Mdmo(Record):
         "(0 is image right along the line of the eyes, π/2 is up). Zeros if nothing moved at all."
     )
     magnitudes_px: Vector = Field(description="36: the magnitudes before that division.")
-    noise_floor_px: float = Field(description="Magnitudes near or below this are noise.")
+    noise_floor_px: float = Field(
+        description="What three regions in four stay below when nothing moves."
+    )
 
 
 class Curves(Record):

@@ -4,11 +4,18 @@ from microexpr.core.engine import Engine
 from microexpr.core.features.catalogue import parse_features
 from microexpr.core.media.source import Source
 from microexpr.core.options import Options
-from microexpr.core.records import Floats
+from microexpr.core.records import Floats, Notice
 from microexpr.core.results import Analysis, Emotion, Event, Mdmo
+from microexpr.core.spotting.speech import find_speech
 from microexpr.models.emotions import EmotionReader
 from microexpr.models.store import ModelStore
 from microexpr.models.windows import Windows
+
+_FORCED = Notice(
+    code="forced_emotion",
+    message="No movement rose above the noise. The emotion was forced from the whole range, and "
+    "may be a reading of noise, however high its probability.",
+)
 
 
 def analyze(source: Source, options: Options, *, engine: Engine, store: ModelStore) -> Analysis:
@@ -18,6 +25,8 @@ def analyze(source: Source, options: Options, *, engine: Engine, store: ModelSto
     windows = Windows(source, options, engine)
     analysis = windows.analysis
     unfamiliar: list[Mdmo] = []
+    # One syllable can look like an expression; only their sequence gives speech away.
+    spoken = analysis.clip.frame_numbers[find_speech(windows.study.measurement)]
 
     def features_of(event: Event | None) -> dict[str, Floats]:
         return {name: windows.vector(each, event) for name, each in asked.items()}
@@ -25,7 +34,7 @@ def analyze(source: Source, options: Options, *, engine: Engine, store: ModelSto
     def emotion_of(event: Event | None) -> Emotion:
         mdmo = (event or analysis).mdmo
         emotion, is_familiar = reader.read(mdmo, lambda f, like: windows.vector(f, event, like))
-        if not is_familiar:
+        if not is_familiar or (event and event.apex_frame in spoken):
             unfamiliar.append(mdmo)
         return emotion
 
@@ -41,6 +50,6 @@ def analyze(source: Source, options: Options, *, engine: Engine, store: ModelSto
             "event": event,
             "emotion": event.emotion if event else forced,
             "features": features_of(None),
-            "warnings": analysis.warnings + reader.warnings(unfamiliar),
+            "warnings": analysis.warnings + reader.warnings(unfamiliar) + [_FORCED] * bool(forced),
         }
     )

@@ -16,6 +16,7 @@ import numpy as np
 from microexpr.core.analysis import examine
 from microexpr.core.anatomy.actions import Deformation
 from microexpr.core.engine import Engine
+from microexpr.core.features.mdmo import mirrored
 from microexpr.core.media.encode import write_video
 from microexpr.core.options import Options
 from microexpr.core.records import Floats
@@ -94,31 +95,31 @@ def _vector(
     return (analysis.event or analysis).mdmo.vector
 
 
-def build(folder: Path, engine: Engine) -> Model:
-    """Simulate every action of every class on each training portrait, and fit the SVM."""
+def simulate_training(folder: Path, engine: Engine) -> tuple[list[Floats], list[str], list[str]]:
+    """The vectors, labels and subjects of every action on each training portrait."""
     vectors, labels, subjects = [], [], []
     for seed, path in enumerate(split_portraits(folder)[0]):
         print(path.name, file=sys.stderr)
         rng = np.random.default_rng(seed)
-        neutral = Portrait.load(path, engine.landmarker())
-        smiling = Portrait.load(
-            path.with_stem(path.stem.replace("neutral", "smile")), engine.landmarker()
-        )
+        pair = path, path.with_stem(path.stem.replace("neutral", "smile"))
+        neutral, smiling = (Portrait.load(each, engine.landmarker()) for each in pair)
         for label, shape in _shapes(neutral, smiling, rng):
             vectors.append(_vector(neutral, shape, rng, engine))
             labels.append(label)
             subjects.append(path.stem)
+    return vectors, labels, subjects
+
+
+def fit(vectors: list[Floats], labels: list[str], subjects: list[str]) -> Model:
+    """Each movement is also learned in mirror image, as neither side means more."""
+    # Narrower kernels fit our own simulator as well, and differently made movements worse.
     grid = make_grid(
-        Encoding.CARTESIAN,
-        Kernel.RBF,
-        magnitude_weights=(0.5, 0.25),
-        cs=(10, 3),
-        gammas=(0.25, 0.5),
+        Encoding.SHARPENED, Kernel.RBF, magnitude_weights=(0.5,), cs=(3, 1), gammas=(0.25, 0.5)
     )
     return train(
-        vectors,
-        labels,
-        subjects,
+        vectors + [mirrored(vector) for vector in vectors],
+        labels * 2,
+        subjects * 2,
         name="starter",
         trained_on="simulated facial actions",
         real_clips=False,
@@ -130,6 +131,6 @@ def build(folder: Path, engine: Engine) -> Model:
 
 
 if __name__ == "__main__":
-    model = build(Path(sys.argv[1]), Engine())
+    model = fit(*simulate_training(Path(sys.argv[1]), Engine()))
     STARTER_PATH.write_bytes(model_bytes(model))
     print(f"UAR on held-out faces: {model.card.score.uar:.3f}")

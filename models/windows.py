@@ -29,7 +29,8 @@ class Windows:
     def __init__(self, source: Source, options: Options, engine: Engine) -> None:
         self._source, self._options, self._engine = source, options, engine
         self._whole = self._examine(options)
-        self.analysis = self._whole.study.analysis
+        self.study = self._whole.study
+        self.analysis = self.study.analysis
         # Only the latest is kept, so that memory doesn't grow with the number of events.
         self._latest: tuple[Options, Vectors] | None = None
 

@@ -62,6 +62,9 @@ _TABLE = (
     ("left chin", "10 8 F e", (17,)),
     ("left jaw", "11 10 e d", (16, 20)),
 )
+_ROWS = ((1, 6), (7, 14), (15, 20), (21, 24), (25, 28), (29, 32), (33, 36))
+# Each region's counterpart on the other side of the face, 0-based.
+MIRRORED_REGIONS = [number - 1 for first, last in _ROWS for number in range(last, first - 1, -1)]
 LID_REGIONS = (8, 9, 12, 13, 16, 19, 10, 11)  # upper lids, lower lids, and where they meet
 
 # The CLM/LBP paper names its areas without drawing them; these are the regions that they cover.

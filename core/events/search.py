@@ -1,6 +1,7 @@
 """Picking movements out of the candidates, the strongest first."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from microexpr.core.events.timing import Timing, time_movement
 from microexpr.core.records import Flags, Floats
 
 THRESHOLD = 5.0  # between the still faces and the 1 px movements of the simulated tuning clips
-_BRIDGED_SECONDS = 0.05  # a longer gap in the measured frames ends a movement
+_FRINGE = 0.2
+_BEYOND_DOUBT = 25  # z²
 _PLATEAU_SECONDS = 0.5  # a movement that is held this long is searched for others on top of it
 
 
@@ -27,50 +29,65 @@ class Movement:
     peak: float
 
 
+class _Scope(NamedTuple):
+    """Where to search, and against what."""
+
+    rows: slice
+    rest: Floats  # where the skin lies when nothing moves
+    unrest: Floats  # variance beyond the usual
+    is_plateau: bool = False
+
+
 def find_movements(
-    evidence: Evidence, measured: Flags, clear: Flags, threshold: float
+    evidence: Evidence, stretches: list[slice], clear: Flags, threshold: float
 ) -> list[Movement]:
     """The movements in time order or, if none reaches `threshold`, whatever came closest.
 
-    Apexes lie on `clear` frames.
+    Each lies within one of the `stretches` of rows, and has its apex on a `clear` frame.
     """
-    usable = measured.copy()
-    for gap in runs(~measured):
-        is_inside = gap.start > 0 and gap.stop < len(measured)
-        usable[gap] = is_inside and gap.stop - gap.start <= max(1, _BRIDGED_SECONDS * evidence.fps)
     nothing = np.zeros_like(evidence.pooled[0])
-    found: list[Movement] = []
-    for rows in runs(usable):
-        if rows.stop - rows.start >= 2:
-            found += _search(evidence, rows, clear, threshold, rest=nothing, unrest=nothing)
+    scopes = (_Scope(rows, rest=nothing, unrest=nothing) for rows in stretches)
+    found = [each for scope in scopes for each in _search(evidence, scope, clear, threshold)]
     movements = [movement for movement in found if movement.score >= threshold] or found
     return sorted(movements, key=lambda movement: movement.timing.first)
 
 
-def _search(
-    evidence: Evidence, rows: slice, clear: Flags, threshold: float, rest: Floats, unrest: Floats
-) -> list[Movement]:
-    """The movements in these rows or, if there is none, the strongest candidate."""
-    contrasts = Contrasts(evidence, rows, rest, unrest)
-    free = [rows]
+def _search(evidence: Evidence, scope: _Scope, clear: Flags, threshold: float) -> list[Movement]:
+    """The movements in the scope or, if there is none, the strongest candidate."""
+    contrasts = Contrasts(evidence, scope.rows, scope.rest, scope.unrest)
+    free = [scope.rows]
     found: list[Movement] = []
     for seed in contrasts.candidates():
         if seed.score < threshold and found:
             break
-        slack = seed.width
-        room = [r for r in free if r.start - slack <= seed.before and seed.after < r.stop + slack]
-        room = [r for r in room if r.start <= seed.top < r.stop]
-        if not room or (unrest.any() and not seed.is_pulse):
+        room = next((rows for rows in free if _fits(seed, rows)), None)
+        if room is None or (scope.is_plateau and not seed.is_pulse):
             continue
-        movement = _movement(evidence, seed, *contrasts.change(seed), room[0], clear)
-        found.append(movement)
-        free.remove(room[0])
+        movement = _movement(evidence, seed, *contrasts.change(seed), room, clear)
+        free.remove(room)
         timing = movement.timing
-        sides = slice(room[0].start, timing.first + 1), slice(timing.last, room[0].stop)
+        sides = slice(room.start, timing.first + 1), slice(timing.last, room.stop)
         free += [side for side in sides if side.stop - side.start > 2]
-        if seed.score >= threshold and not unrest.any():
+        if any(_is_fringe(movement, of=stronger) for stronger in found):
+            continue
+        found.append(movement)
+        if seed.score >= threshold and not scope.is_plateau:
             found += _on_top_of(movement, evidence, clear, threshold)
     return found
+
+
+def _fits(seed: Candidate, rows: slice) -> bool:
+    """A flank may lean a little on a neighbouring movement's foot."""
+    flanks_fit = rows.start - seed.width <= seed.before and seed.after < rows.stop + seed.width
+    return flanks_fit and rows.start <= seed.top < rows.stop
+
+
+def _is_fringe(movement: Movement, *, of: Movement) -> bool:
+    """Whether it is a slight stir that merely runs into, or out of, a far larger movement."""
+    own, other = movement.timing, of.timing
+    runs_in = not own.has_offset and own.last == other.first
+    runs_out = not own.has_onset and own.first == other.last
+    return (runs_in or runs_out) and movement.peak < _FRINGE * of.peak
 
 
 def _on_top_of(
@@ -84,9 +101,8 @@ def _on_top_of(
     if plateau.stop - plateau.start < max(3, _PLATEAU_SECONDS * evidence.fps):
         return []
     unrest = (0.1 * np.linalg.norm(held.pattern, axis=1, keepdims=True) + 0.01 * held.peak) ** 2
-    return _search(
-        evidence, plateau, clear, threshold, np.median(evidence.pooled[plateau], 0), unrest
-    )
+    scope = _Scope(plateau, np.median(evidence.pooled[plateau], 0), unrest, is_plateau=True)
+    return _search(evidence, scope, clear, threshold)
 
 
 def _movement(
@@ -105,7 +121,8 @@ def _movement(
     height = smooth[timing.apex - timing.first] - smooth.min()
     scale = height / max(course @ course, 1e-12)
     pattern = scale * np.tensordot(course, evidence.flow[timing.rows], 1)
-    peak = float(np.linalg.norm(pattern[leading[:, 0]], axis=1).max())
+    moving = leading | (surprise >= _BEYOND_DOUBT)
+    peak = float(np.linalg.norm(pattern[moving[:, 0]], axis=1).max())
     return Movement(seed.score, timing, curve * peak / max(height, 1e-12), pattern, variance, peak)
 
 

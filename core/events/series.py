@@ -1,9 +1,14 @@
 """Small operations on series whose first axis is time."""
 
+import math
+
 import numpy as np
 from scipy import ndimage
 
 from microexpr.core.records import Flags, Floats
+
+_REPEATED = 5e-5  # a frame that differs less from the last is its copy, and shows no noise
+_FEW_FRAMES = 10
 
 
 def runs(flags: Flags) -> list[slice]:
@@ -34,9 +39,19 @@ def smoothed(series: Floats, sigma_frames: float) -> Floats:
 def frame_noise(series: Floats) -> Floats:
     """The standard deviation of each column's frame-to-frame noise.
 
-    It comes from the median third difference, which a smooth movement hardly reaches.
+    It comes from the median third difference, which a smooth movement hardly reaches. In a few
+    frames no movement is smooth, so there the quiet columns speak for the rest.
     """
+    flat = series.reshape(len(series), -1)
+    is_new = np.append(True, np.abs(np.diff(flat, axis=0)).max(1) > _REPEATED)
+    series = series[is_new]
     order = min(3, len(series) - 1)
-    gain = np.sqrt([1, 2, 6, 20][order])
+    if order == 0:
+        return np.zeros_like(series[0])
     steps = np.abs(np.diff(series, order, axis=0))
-    return np.asarray(np.median(steps[:: max(1, len(steps) // 200)], axis=0) / (0.6745 * gain))
+    median = np.median(steps[:: max(1, len(steps) // 200)], axis=0)
+    noise = median / (0.6745 * math.sqrt(math.comb(2 * order, order)))
+    if len(series) < _FEW_FRAMES:
+        noise = np.minimum(noise, 4 * np.quantile(noise, 0.3))
+    # Averaging over copies gains nothing, so each frame counts as that much noisier.
+    return np.asarray(noise / math.sqrt(is_new.mean()))

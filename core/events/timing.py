@@ -11,7 +11,9 @@ from microexpr.core.records import Flags, Floats
 _FOOT_POWERS = (1.0, 1.4, 1.8)  # a straight flank, up to a raised cosine's lower half
 _PEAK_POWERS = (1.0, 1.8)
 _NEAR_THE_TOP = 0.93
-_UNFINISHED = 0.3  # a flank that is cut off this far above the baseline has no foot in view
+# A flank that is cut off above the baseline has no foot in view, unless drift could explain the
+# gap: so many times the noise, within these shares of the movement's height.
+_DRIFT, _UNFINISHED = 2.5, (0.12, 0.3)
 
 
 class Timing(NamedTuple):
@@ -62,20 +64,24 @@ def time_movement(curve: Floats, seed: Candidate, free: slice, clear: Flags) -> 
     first, last = body.start - rise.length, body.stop - 1 + fall.length
 
     lowest = min(rise.base, fall.base)
-    has_onset, has_offset = (
-        not flank.is_cut or flank.base - lowest < _UNFINISHED * (smooth[top] - lowest)
-        for flank in (rise, fall)
-    )
-    sigma = min(rise.length, fall.length) / 4 if has_onset and has_offset else seed.width / 3
-    smooth[free] = smoothed(curve[free], sigma)
-    allowed = clear
+    drift = np.clip(_DRIFT / max(seed.score, 1), *_UNFINISHED) * (smooth[top] - lowest)
+    has_onset, has_offset = (not end.is_cut or end.base - lowest < drift for end in (rise, fall))
     if has_onset and has_offset and last > first:
+        sigma = min(rise.length, fall.length) / 4
         baseline = np.interp(np.arange(len(curve)), [first, last], [rise.base, fall.base])
-        smooth -= baseline
-        allowed = clear & (smooth >= _NEAR_THE_TOP * smooth[body].max())
-        smooth[body] = _fit_of_a_peak((curve - baseline)[body], smooth[body])
-    apex = peak_row(smooth, body, allowed if allowed[body].any() else clear)
+        apex = _fitted_apex(curve - baseline, sigma, body, clear)
+    else:
+        sigma, apex = seed.width / 3, peak_row(smooth, body, clear)
     return Timing(first, apex, last, bool(has_onset), bool(has_offset), sigma)
+
+
+def _fitted_apex(curve: Floats, sigma_frames: float, body: slice, clear: Flags) -> int:
+    """Of the rows near the top of a whole pulse, the one at which a peak fits best."""
+    smooth = smoothed(curve, sigma_frames)
+    near_the_top = clear & (smooth >= _NEAR_THE_TOP * smooth[body].max())
+    fits = np.zeros(len(curve))
+    fits[body] = _fit_of_a_peak(curve[body], smooth[body])
+    return peak_row(fits, body, near_the_top if near_the_top[body].any() else clear)
 
 
 def _fit_of_a_peak(crest: Floats, smooth: Floats) -> Floats:

@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 
-from microexpr.core.anatomy.regions import AREAS, LID_REGIONS
+from microexpr.core.anatomy.layout import OUTER_LIPS
+from microexpr.core.anatomy.regions import AREAS, LID_REGIONS, area_membership
 from microexpr.core.events.series import bridged, frame_noise, smoothed
 from microexpr.core.features.clm import fit_shapes
 from microexpr.core.features.mdmo import main_directions, mean_polar, normalised
@@ -13,14 +14,18 @@ from microexpr.core.results import Curves, Mdmo
 
 SMOOTHING_SECONDS = 0.008  # far below the fastest expression's rise, and nothing at 30 fps
 _STILL_PX = 1e-3  # rounding moves identical frames by less than this
+_LEAST_NOISE_PX = 0.02
+_FEW_FRAMES = 5
 _AT_ONCE = 512  # frames; it bounds the memory for long clips
 
 
 class Features:
     """Series over all frames, with NaN in those that were not measured."""
 
-    def __init__(self, measurement: Measurement, blinking: Flags, site_error: Floats) -> None:
-        """`site_error (sites,)` is the error that doesn't show from frame to frame."""
+    def __init__(
+        self, measurement: Measurement, blinking: Flags, quiet: Flags, site_error: Floats
+    ) -> None:
+        """Nothing moves in the `quiet` frames. `site_error (sites,)` stands in if they are few."""
         self._measurement, self._blinking = measurement, blinking
         canvas, px_per_unit = measurement.canvas, measurement.px_per_unit
         self._samples = measurement.flow[:, canvas.region_rows].reshape(len(blinking), 36, -1, 2)
@@ -28,9 +33,18 @@ class Features:
         information = measurement.information[canvas.landmark_rows]
         shapes = fit_shapes(canvas.landmarks, measurement.responses, information)
         self.landmarks_px = self._smoothed(shapes) * px_per_unit
-        self.lbp = self._smoothed(measurement.lbp)
+
         noise = np.linalg.norm(frame_noise(self.main_px[measurement.measured]), axis=1)
-        self.region_noise_px = np.hypot(noise, canvas.by_region(site_error) * px_per_unit)
+        if quiet.sum() >= max(_FEW_FRAMES, len(quiet) / 5):
+            lasting = np.median(np.linalg.norm(self.main_px[quiet], axis=-1), axis=0)
+        else:
+            lasting = canvas.by_region(site_error) * px_per_unit
+        noise = np.maximum(np.hypot(noise, lasting), _LEAST_NOISE_PX)
+        self.region_noise_px = self._in_view(noise)
+
+    def _in_view(self, by_region: Floats) -> Floats:
+        """Values `(..., 36)`, with NaN for the regions outside the picture."""
+        return np.where(self._measurement.canvas.cut_off[1], np.nan, by_region)
 
     def _smoothed(self, series: Floats) -> Floats:
         measurement = self._measurement
@@ -59,7 +73,10 @@ class Features:
         else:
             series = self._main_directions_px(rows, self._baseline(baseline_rows))
         if measurement.method.mdmo_skips_blinks:
-            series[np.ix_(self._blinking[rows], np.array(LID_REGIONS) - 1)] = np.nan
+            # Against closed eyes, nothing at the lids can be measured.
+            skipped = self._blinking[rows] | self._blinking[measurement.reference_rows].any()
+            series[np.ix_(skipped, np.array(LID_REGIONS) - 1)] = np.nan
+        series[:, measurement.canvas.cut_off[1]] = np.nan
         magnitudes, angles = mean_polar(series)
         moved = magnitudes.max() > _STILL_PX
         return Mdmo(
@@ -67,7 +84,7 @@ class Features:
             end_frame=measurement.frame_numbers[rows.stop - 1],
             vector=normalised(magnitudes, angles) if moved else np.zeros(72),
             magnitudes_px=magnitudes if moved else np.zeros(36),
-            noise_floor_px=float(np.quantile(self.region_noise_px, 0.9)),
+            noise_floor_px=float(np.nanquantile(self.region_noise_px, 0.75)),
         )
 
     def _baseline(self, rows: slice) -> Floats:
@@ -89,11 +106,16 @@ class Features:
         measurement = self._measurement
         to_picture = measurement.canvas.face_to_source[:2, :2].T / measurement.px_per_unit
         intensity = self._smoothed(np.where(measurement.measured, intensity, np.nan))
+        unseen_landmarks, unseen_regions = measurement.canvas.cut_off
+        landmarks = np.where(unseen_landmarks[:, None], np.nan, self.landmarks_px)
+        lbp = self._smoothed(measurement.lbp)
+        seen_parts = np.append(~unseen_regions, not unseen_landmarks[OUTER_LIPS].all())
+        areas = np.where(area_membership() @ seen_parts > 0, lbp[:, 36:], np.nan)
         return Curves(
-            clm=np.linalg.norm(self.landmarks_px, axis=-1),
-            clm_xy=self.landmarks_px @ to_picture if with_xy else None,
-            lbp=self.lbp[:, :36],
-            lbp_areas=dict(zip(AREAS, self.lbp[:, 36:].T, strict=True)),
-            flow=np.linalg.norm(self._smoothed(self.main_px), axis=-1),
+            clm=np.linalg.norm(landmarks, axis=-1),
+            clm_xy=landmarks @ to_picture if with_xy else None,
+            lbp=self._in_view(lbp[:, :36]),
+            lbp_areas=dict(zip(AREAS, areas.T, strict=True)),
+            flow=self._in_view(np.linalg.norm(self._smoothed(self.main_px), axis=-1)),
             intensity_px=intensity * measurement.px_per_unit,
         )

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from microexpr.core.anatomy.regions import MIRRORED_REGIONS
 from microexpr.core.records import Floats
 
 BINS = 8
@@ -48,3 +49,9 @@ def normalised(magnitudes: Floats, angles: Floats) -> Floats:
     """Equations 13 and 14, in the order of equation 15, whose λ belongs to the classifier."""
     largest = magnitudes.max()
     return np.concatenate([magnitudes / largest if largest > 0 else magnitudes, angles])
+
+
+def mirrored(vector: Floats) -> Floats:
+    """The feature of the same movement seen in a mirror."""
+    magnitudes, angles = vector.reshape(2, -1)[:, MIRRORED_REGIONS]
+    return np.concatenate([magnitudes, np.where(angles < 0, -np.pi, np.pi) - angles])

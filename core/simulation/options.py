@@ -20,8 +20,10 @@ class SimulationOptions(Checked):
     )
     peak_px: float = Field(2.0, gt=0, le=20, description="How far the skin moves at most.")
     frames: int = Field(100, ge=2, le=100_000, description="The clip's length.")
-    fps: float = Field(200.0, ge=1, le=10_000, description="Frames a second.")
-    onset_frame: int = Field(20, ge=0, description="Where the movement starts.")
+    fps: float = Field(200.0, ge=1, le=1000, description="Frames a second.")
+    onset_frame: int = Field(
+        20, ge=0, validate_default=True, description="Where the movement starts."
+    )
     apex_frame: int = Field(40, validate_default=True, description="Where it is largest.")
     offset_frame: int = Field(70, validate_default=True, description="Where it is gone.")
     blink_frame: int | None = Field(None, ge=0, description="Where a blink of 0.2 s starts.")
@@ -33,6 +35,14 @@ class SimulationOptions(Checked):
     interocular_px: float = Field(120.0, ge=16, le=800, description="Between the eyes' centres.")
     crf: int = Field(14, ge=0, le=51, description="H.264's compression: 0 is none.")
     seed: int = Field(0, ge=0, lt=2**63, description="Varies the actions' shapes and the rest.")
+
+    @field_validator("onset_frame", "blink_frame")
+    @classmethod
+    def _is_in_the_clip(cls, frame: int | None, info: ValidationInfo) -> int | None:
+        is_used = info.field_name == "blink_frame" or info.data.get("actions", "").lower() != "none"
+        if is_used and frame is not None and frame >= info.data.get("frames", frame + 1):
+            raise ValueError(f"{frame} is past the last of {info.data['frames']} frames")
+        return frame
 
     @field_validator("apex_frame", "offset_frame")
     @classmethod

@@ -1,7 +1,6 @@
 """Speech, as it looks: the mouth opens and closes several times in quick succession."""
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from microexpr.core.events.series import bridged, smoothed
 from microexpr.core.measurement import Measurement
@@ -19,6 +18,11 @@ def find_speech(measurement: Measurement) -> Flags:
     down, fps = measurement.flow[:, :66, 1], measurement.fps
     opening = down[:, _LOWER_LIP].mean(1) - down[:, _UPPER_LIP].mean(1)
     opening = smoothed(bridged(opening, measurement.measured), 0.015 * fps)
+    if np.ptp(opening) < _SWING:
+        return np.zeros(len(opening), bool)
+    # Importing it takes most of a second, which a cold command on a still mouth is spared.
+    from scipy.signal import find_peaks
+
     span = 2 * max(1, round(_SYLLABLE_SECONDS * fps)) + 1
     peaks = [find_peaks(sign * opening, prominence=_SWING, wlen=span)[0] for sign in (1, -1)]
     turns = np.sort(np.concatenate(peaks))

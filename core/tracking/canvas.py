@@ -11,11 +11,12 @@ from microexpr.core.anatomy.actions import action_fields
 from microexpr.core.anatomy.depth import generic_depth, mesh_depth
 from microexpr.core.anatomy.regions import region_polygons, region_samples
 from microexpr.core.face.landmarks import Face
-from microexpr.core.records import Floats
+from microexpr.core.records import Flags, Floats
 
 HEIGHT, WIDTH = 224, 192
 REGION_SAMPLES = 32
 _SITE_SPACING = 0.1  # face units, as are the other lengths here
+_EDGE = 0.02  # nearer the picture's edge than this, a site's window is half made up
 
 
 def pixels_to_grid(height: int, width: int) -> Floats:
@@ -70,10 +71,26 @@ class Canvas:
 
     def depth_in_skin(self, points: Floats) -> Floats:
         """How far points lie inside both the face's outline and the source picture."""
-        pixels = layout.transform(self.face_to_source, points)
-        to_edges = np.minimum(pixels, np.array(self.source_shape[::-1]) - 1 - pixels)
-        in_picture = to_edges.min(-1) / self.face.interocular_px
+        in_picture = self.depth_in_picture(layout.transform(self.face_to_source, points))
         return np.asarray(np.minimum(layout.depth_inside(self.outline, points), in_picture))
+
+    def depth_in_picture(self, pixels: Floats) -> Floats:
+        """How far source pixels `(..., 2)` lie inside the picture, in face units."""
+        to_edges = np.minimum(pixels, np.array(self.source_shape[::-1]) - 1 - pixels)
+        return np.asarray(to_edges.min(-1) / self.face.interocular_px)
+
+    def keeps_sites_in_picture(self, poses: Floats) -> Flags:
+        """`(T,)`: whether each pose `(T, 3, 3)` keeps every site off the picture's edge."""
+        to_source = poses[:, :2] @ self.face_to_canvas
+        pixels = self.sites @ to_source[..., :2].swapaxes(1, 2) + to_source[:, None, :, 2]
+        return np.asarray(self.depth_in_picture(pixels).min(1) > _EDGE)
+
+    @cached_property
+    def cut_off(self) -> tuple[Flags, Flags]:
+        """The landmarks `(66,)` and the regions `(36,)` that the reference doesn't show."""
+        depth = self.depth_in_picture(layout.transform(self.face_to_source, self.points))
+        shown = (depth[self.region_rows] > 0).reshape(-1, REGION_SAMPLES).mean(1)
+        return depth[self.landmark_rows] < -_SITE_SPACING, shown < 0.25
 
     @cached_property
     def depth(self) -> Floats:

@@ -24,7 +24,7 @@ class Reference(NamedTuple):
 def choose_reference(
     clip: Clip, first: Frame, options: Options, landmarker: Callable[[], Landmarker]
 ) -> Reference:
-    """The caller's frame or the first with a face. The caller's own landmarks need no network.
+    """The caller's frame or the first with a face.
 
     It is usually the clip's `first`, and the clip is only read if it isn't.
     """

@@ -13,7 +13,7 @@ from microexpr.core.face.landmarks import Face
 from microexpr.core.media.clip import Frame
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import Canvas
-from microexpr.core.tracking.pose import PoseSolver, crop_around, outruns_the_crop, stabilise
+from microexpr.core.tracking.pose import Crop, PoseSolver, crop_around, outruns_the_crop, stabilise
 
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
 _SURE = 0.9  # below this, a block's poses are tried again from a better guess
@@ -56,23 +56,16 @@ class Tracker:
                 yield self._landmarked(frame, tracked) if with_landmarks else tracked
 
     def _align(self, block: list[Frame]) -> list[Tracked]:
-        canvas, count = self._canvas, len(block)
+        count = len(block)
         images: dict[int, Tensor] = {}
         poses, fits = np.tile(self._pose, (count, 1, 1)), np.full(count, -1.0)
         for guess in self._guesses(block, poses, fits):
             doubtful = np.flatnonzero(fits < _SURE)
-            pixels = [block[row].pixels for row in doubtful]
-            crop = crop_around(pixels, guess, canvas.device)
-            found, fit = self._solver(crop, guess)
-            new_poses, new_fits = found.cpu().numpy(), fit.cpu().numpy()
-            zoom = np.hypot(*new_poses[:, :2, 0].T) / np.hypot(*guess[:2, 0])
-            better = (new_fits > fits[doubtful]) & (zoom > 0.7) & (zoom < 1.4)
+            stabilised, new_poses, new_fits = self._attempt([block[row] for row in doubtful], guess)
+            better = new_fits > fits[doubtful]
             rows = doubtful[better]
             poses[rows], fits[rows] = new_poses[better], new_fits[better]
-            if outruns_the_crop(believed := new_poses[better & (new_fits >= _HELD)], guess):
-                crop = crop_around(pixels, guess, canvas.device, reaching=believed)
-            stabilised = compress(stabilise(canvas, crop, found), better)
-            images |= dict(zip(rows.tolist(), stabilised, strict=True))
+            images |= dict(zip(rows.tolist(), compress(stabilised, better), strict=True))
         held = fits >= _HELD
         if held.any():
             self._pose = poses[held][-1]
@@ -82,6 +75,22 @@ class Tracker:
             )
             for row, f in enumerate(block)
         ]
+
+    def _attempt(self, frames: list[Frame], guess: Floats) -> tuple[Tensor, Floats, Floats]:
+        """The frames on the canvas, their poses and their fits, starting from one guess."""
+        pixels, device = [frame.pixels for frame in frames], self._canvas.device
+        crop = crop_around(pixels, guess, device)
+        poses, fits = self._solve(crop, guess, start=guess)
+        if outruns_the_crop(believed := poses[fits >= _HELD], guess):
+            crop = crop_around(pixels, guess, device, reaching=believed)
+            poses, fits = self._solve(crop, guess, start=poses)
+        return stabilise(self._canvas, crop, self._canvas.tensor(poses)), poses, fits
+
+    def _solve(self, crop: Crop, guess: Floats, start: Floats) -> tuple[Floats, Floats]:
+        poses, fits = (each.cpu().numpy() for each in self._solver(crop, start))
+        zoom = np.hypot(*poses[:, :2, 0].T) / np.hypot(*guess[:2, 0])
+        is_sane = (zoom > 0.7) & (zoom < 1.4)
+        return np.where(is_sane[:, None, None], poses, guess), np.where(is_sane, fits, -1)
 
     def _guesses(self, block: list[Frame], poses: Floats, fits: Floats) -> Iterator[Floats]:
         """Starting poses, the cheapest first, for as long as `fits` leaves a frame in doubt."""

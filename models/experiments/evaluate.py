@@ -4,7 +4,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from microexpr.core.features.catalogue import MainDirections
+from microexpr.core.errors import Code, InputError
+from microexpr.core.features.catalogue import Feature, MainDirections
 from microexpr.models.evaluation.across import evaluate_across, require_comparable
 from microexpr.models.evaluation.nested import evaluate
 from microexpr.models.evaluation.paper import weight_curve
@@ -12,7 +13,7 @@ from microexpr.models.evaluation.results import Evaluation, WeightCurve
 from microexpr.models.experiments.learnable import extract_learnable, labels_only
 from microexpr.models.experiments.outcome import Outcome
 from microexpr.models.extraction.coverage import Coverage
-from microexpr.models.extraction.dataset import Extractor, read_dataset
+from microexpr.models.extraction.dataset import Extraction, Extractor, read_dataset
 from microexpr.models.options import EvaluateOptions
 from microexpr.models.svm.grids import named_grid
 
@@ -63,6 +64,7 @@ def _across(
     require_comparable(labels_only(dataset.samples), labels_only(test_dataset.samples))
     training = extract_learnable(dataset, options, variants, extractor)
     test = extractor.extract(test_dataset, of_test, variants)
+    _require_apart(training, test, variants[0])
     evaluation = evaluate_across(
         training.table(variants),
         test.table(variants),
@@ -76,3 +78,15 @@ def _across(
         test_data=test.coverage,
         settings=options.model_dump(mode="json"),
     )
+
+
+def _require_apart(training: Extraction, test: Extraction, feature: Feature) -> None:
+    """Only the same footage gives the same vector to the last digit."""
+    seen = {vector.tobytes() for vector in training.vectors(feature) if vector.any()}
+    shared = [sample.name for sample, clip in test.clips if clip.vectors[feature].tobytes() in seen]
+    if shared:
+        detail = (
+            f"{len(shared)} of the test clips, such as {shared[0]}, are also training clips, which "
+            "would inflate the score. Remove them from one of the two."
+        )
+        raise InputError(Code.BAD_DATASET, detail, "test_dataset")

@@ -15,7 +15,7 @@ from microexpr.models.datasets.loading import load_dataset
 from microexpr.models.datasets.records import Dataset, Sample
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import Progress, run_steps, unreported
-from microexpr.models.extraction.cache import FeatureCache
+from microexpr.models.extraction.cache import FeatureCache, Observation
 from microexpr.models.extraction.clip import Measured, measure_clip
 from microexpr.models.extraction.coverage import Coverage, Failure
 from microexpr.models.options import DatasetOptions
@@ -63,7 +63,10 @@ class Extractor:
         def attempt(sample: Sample) -> Measured | Failure:
             try:
                 own = sample.options(base, whole_clip=whole_clips)
-                return measure_clip(sample.path, own, features, self.engine, self.cache)
+                measured = measure_clip(sample.path, own, features, self.engine, self.cache)
+                if whole_clips:
+                    _require_apex_inside(sample, measured.observation)
+                return measured
             except InputError as error:
                 return Failure(
                     clip=sample.name, line=sample.line, code=error.code, reason=error.detail
@@ -80,6 +83,13 @@ class Extractor:
             detail = f"None of the {len(failed)} clips could be measured. {reasons}"
             raise InputError(Code.BAD_DATASET, detail, "dataset")
         return Extraction(clips, Coverage.of(dataset, clips, failed))
+
+
+def _require_apex_inside(sample: Sample, clip: Observation) -> None:
+    apex = sample.apex_frame
+    if apex is not None and not clip.first_frame <= apex <= clip.last_frame:
+        detail = f"The apex {apex} lies outside frames {clip.first_frame} to {clip.last_frame}."
+        raise InputError(Code.BAD_DATASET, detail)
 
 
 def read_dataset(folder: Path, options: DatasetOptions, *, need_labels: bool = True) -> Dataset:

@@ -38,12 +38,19 @@ class Encoder:
         """MDMO's magnitudes and directions, which λ weighs, or any other vector in one part."""
         if not self.encoding.is_polar:
             return (self.points(vectors),)
-        magnitudes, angles = np.hsplit(vectors, 2)
+        magnitudes, angles = self._polar(vectors)
         return magnitudes, angles if self.encoding is Encoding.RAW_ANGLES else self.points(vectors)
 
     def points(self, vectors: Floats) -> Floats:
         """Coordinates in which like movements lie close together, whatever the kernel."""
         if not self.encoding.is_polar:
             return (vectors - self.centre) / self.spread
-        magnitudes, angles = np.hsplit(vectors, 2)
+        magnitudes, angles = self._polar(vectors)
         return np.hstack([magnitudes * np.cos(angles), magnitudes * np.sin(angles)])
+
+    def _polar(self, vectors: Floats) -> tuple[Floats, Floats]:
+        magnitudes, angles = np.hsplit(vectors, 2)
+        if self.encoding is Encoding.SHARPENED:
+            squares = magnitudes**2
+            magnitudes = 2 * squares / np.linalg.norm(squares, axis=1, keepdims=True).clip(1e-12)
+        return magnitudes, angles

@@ -24,6 +24,8 @@ class Encoding(StrEnum):
     - `raw_angles`: the angles Θ in radians, as in the paper. They jump at ±π, and a still
       region's angle, which is noise, counts as much as a moving one's.
     - `cartesian`: P cos Θ and P sin Θ, which have neither fault.
+    - `sharpened`: the same with P squared and brought to a length of 2, so that the many regions
+      that hold only noise count for less.
 
     Any other vector is used `unscaled`, or is centred and brought to a mean length of 1:
 
@@ -33,6 +35,7 @@ class Encoding(StrEnum):
 
     RAW_ANGLES = "raw_angles"
     CARTESIAN = "cartesian"
+    SHARPENED = "sharpened"
     UNSCALED = "unscaled"
     SCALED = "scaled"
     STANDARDISED = "standardised"
@@ -40,7 +43,7 @@ class Encoding(StrEnum):
     @property
     def is_polar(self) -> bool:
         """Whether it reads a vector as MDMO's magnitudes followed by their angles."""
-        return self in (Encoding.RAW_ANGLES, Encoding.CARTESIAN)
+        return self in (Encoding.RAW_ANGLES, Encoding.CARTESIAN, Encoding.SHARPENED)
 
 
 class SvmSettings(Record):

@@ -58,8 +58,13 @@ def test_the_summary_labels_the_optimistic_score_and_lists_lost_rows(run, datase
     assert "Measuring clips: 0 of 7" in err
 
 
+def test_a_second_database_may_share_no_clip_with_the_first(run, dataset):
+    status, _, err = run("evaluate", dataset, QUICK, "--test-dataset", dataset)
+    assert (status, "are also training clips" in err) == (1, True)
+
+
 def test_a_second_database_is_scored_but_not_learned_from(answer, dataset, sheet):
-    swapped = sheet("9,positive1,surprise,4,9,14", "9,surprise1,positive,4,9,14")
+    swapped = sheet("9,positive1,surprise,3,9,15", "9,surprise1,positive,3,9,15")
     result = answer("evaluate", dataset, QUICK, "--test-dataset", dataset, "--test-labels", swapped)
     assert (result["split"], result["accuracy"], result["test_data"]["clips"]) == ("database", 0, 2)
 
@@ -121,6 +126,12 @@ def test_a_report_shows_a_users_text_as_text(run, dataset, sheet, tmp_path):
     labels = sheet("</script><b>x,positive1,<b>y,4,9,14")
     assert run("agreement", dataset, "--labels", labels, "--report", tmp_path / "a.html")[0] == 0
     assert not re.search("<b>[xy]", (tmp_path / "a.html").read_text("utf-8").split("<body>")[-1])
+
+
+def test_an_apex_outside_its_clip_is_a_failed_row(answer, dataset, sheet):
+    labels = sheet("1,positive1,positive,,9,", "2,positive2,positive,,900,")
+    (failure,) = answer("agreement", dataset, "--labels", labels)["data"]["failed"]
+    assert "900" in failure["reason"]
 
 
 def test_agreement_needs_coded_frames(run, dataset, sheet):

@@ -23,7 +23,9 @@ def as_documented(vectors, training, settings):
     match settings.encoding:
         case Encoding.RAW_ANGLES:
             return np.hstack([weight * size, (1 - weight) * angle])
-        case Encoding.CARTESIAN:
+        case Encoding.CARTESIAN | Encoding.SHARPENED:
+            if settings.encoding is Encoding.SHARPENED:
+                size = 2 * size**2 / np.sqrt((size**4).sum(axis=1, keepdims=True))
             across, up = size * np.cos(angle), size * np.sin(angle)
             return np.hstack([weight * size, (1 - weight) * across, (1 - weight) * up])
         case Encoding.UNSCALED:

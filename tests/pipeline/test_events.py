@@ -134,3 +134,24 @@ def test_a_brow_flash_is_found_on_top_of_a_held_smile(studio):
 def test_a_broad_smile_keeps_its_size(studio):
     event = studio.analyze(studio.film(studio.movement("12", peak_px=15))).event
     assert event.peak_px == pytest.approx(15, rel=0.2)
+
+
+@pytest.mark.parametrize("rows", [[0, 14], [0, 14, 30], [0, 10, 14, 20, 30]])
+def test_a_clear_movement_is_found_in_a_few_frames(studio, rows):
+    analysis = studio.analyze(studio.film(studio.movement("12", 6), head_px=0.5)[rows])
+    assert analysis.event.apex_frame == rows.index(14)
+    assert "short_clip" in {warning.code for warning in analysis.warnings}
+
+
+def test_the_noise_floor_lies_below_a_faint_movement(clean):
+    assert clean.mdmo.magnitudes_px.max() > 2 * clean.mdmo.noise_floor_px
+
+
+def test_a_blink_in_the_reference_stays_out_of_mdmo(studio):
+    frames = studio.film(studio.movement("12", 2), blinks=(blink(-6, 100),), head_px=0.5)
+    assert studio.analyze(frames).mdmo.magnitudes_px.argmax() + 1 in range(21, 29)
+
+
+def test_repeated_frames_do_not_hide_the_noise(studio):
+    frames = studio.film(frames=12, noise=12, head_px=0.5)
+    assert studio.analyze(np.repeat(frames, 4, 0)).event is None

@@ -169,3 +169,30 @@ def test_two_frames_are_enough_and_one_face_is_not(studio, smile):
     assert studio.analyze(smile[[0, 14]]).mdmo.magnitudes_px.argmax() + 1 in range(21, 29)
     with pytest.raises(InputError, match="could not be followed"):
         studio.analyze(np.stack([smile[0], 0 * smile[0]]))
+
+
+def test_a_face_that_slides_out_of_the_picture_is_a_gap_and_no_event(studio):
+    wide = studio.film(width=640, head_px=0.5)
+    frames = np.stack([frame[:, 144 - 4 * i : 496 - 4 * i] for i, frame in enumerate(wide)])
+    analysis = studio.analyze(frames)
+    assert analysis.event is None
+    assert set(range(26, 32)) <= set(unmeasured(analysis)) <= set(range(12, 32))
+
+
+def test_what_the_picture_cuts_off_is_null(studio):
+    analysis = studio.analyze(studio.film(studio.movement("1+2"))[:, :250])
+    assert "face_cut_off" in codes(analysis)
+    assert np.isnan([analysis.curves.flow[:, 33], analysis.curves.clm[:, 8]]).all()
+    assert analysis.mdmo.magnitudes_px[33] == 0
+    assert analysis.event.action_units[0].name in {"AU1", "AU2"}
+
+
+def test_landmarks_from_a_smaller_copy_are_said_to_be_off_the_face(studio, smile, clean):
+    good, bad = (
+        studio.analyze(smile, landmarks=(clean.face.landmarks * k).tolist()) for k in (1, 0.7)
+    )
+    assert "landmarks_off_the_face" in codes(bad) - codes(good)
+
+
+def test_a_clip_that_starts_at_its_apex_is_said_to_be_ambiguous(studio, smile):
+    assert "reference_in_movement" in codes(studio.analyze(smile[14:]))

@@ -64,3 +64,21 @@ def test_missing_images_do_not_shift_the_event(tmp_path, frames, plain):
     event = microexpr.analyze(files.write_folder(tmp_path, images), fps=50).event
     assert event.apex_frame == pytest.approx(100 + plain.event.apex_frame, abs=1)
     assert event.duration_seconds == pytest.approx(plain.event.duration_seconds, abs=0.05)
+
+
+def test_no_event_spans_seconds_of_missing_images(tmp_path, frames):
+    images = files.image_files(frames, numbers=[*range(15), *range(500, 513)])
+    events = microexpr.analyze(files.write_folder(tmp_path, images), fps=50).events
+    assert [(e.onset_frame is None, e.offset_frame is None) for e in events] == [
+        (False, True),
+        (True, False),
+    ]
+
+
+def test_a_forced_emotion_is_said_to_be_one(frames):
+    plain, forced = (
+        microexpr.analyze(frames[:5], fps=50, force_emotion=on) for on in (False, True)
+    )
+    assert (plain.emotion, forced.event) == (None, None)
+    assert sum(forced.emotion.probabilities.values()) == pytest.approx(1)
+    assert "forced_emotion" in {warning.code for warning in forced.warnings}

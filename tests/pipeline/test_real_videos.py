@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 
 import microexpr
+from microexpr.core.anatomy.regions import MIRRORED_REGIONS
+from microexpr.core.features.mdmo import mirrored
 from microexpr.core.limits import Limits
 from microexpr.core.media.source import open_clip
 from microexpr.core.options import Options
-
-# Each region's counterpart, row by row of the paper's figure.
-ROWS = [(1, 6), (7, 14), (15, 20), (21, 24), (25, 28), (29, 32), (33, 36)]
-MIRRORED = np.array([n for first, last in ROWS for n in range(last, first - 1, -1)]) - 1
 
 
 @pytest.fixture(scope="module")
@@ -31,15 +29,14 @@ def test_a_real_smile_is_positive_au12_and_its_blink_is_apart(real_smile):
 
 def test_its_mirror_image_gives_mirrored_regions(shared_data, real_smile):
     clip = open_clip(shared_data / "video" / "smile.mp4", Options(), Limits())
-    mirrored = microexpr.analyze(np.stack([f.pixels[:, ::-1] for f in clip.frames()]), fps=30)
-    assert sorted(MIRRORED[np.array(mirrored.event.regions) - 1] + 1) == real_smile.event.regions
-    sizes, angles = mirrored.mdmo.vector.reshape(2, 36)[:, MIRRORED]
-    expected_sizes, expected_angles = real_smile.mdmo.vector.reshape(2, 36)
-    np.testing.assert_allclose(
-        sizes * np.exp(1j * (np.pi - angles)),
-        expected_sizes * np.exp(1j * expected_angles),
-        atol=0.1,
+    seen = microexpr.analyze(np.stack([f.pixels[:, ::-1] for f in clip.frames()]), fps=30)
+    regions = [MIRRORED_REGIONS[number - 1] + 1 for number in seen.event.regions]
+    assert sorted(regions) == real_smile.event.regions
+    found, expected = (
+        vector[:36] * np.exp(1j * vector[36:])
+        for vector in (mirrored(seen.mdmo.vector), real_smile.mdmo.vector)
     )
+    np.testing.assert_allclose(found, expected, atol=0.1)
 
 
 def test_the_title_card_after_a_face_is_null(shared_data):

@@ -29,7 +29,7 @@ def test_the_papers_methods_measure_a_raised_lip(studio, options):
         np.stack([np.roll(f, i // 8, 1) for i, f in enumerate(frames)]), **options
     )
     assert analysis.event.apex_frame == pytest.approx(14, abs=2)
-    assert analysis.curves.flow[14, 25] > 4 * analysis.curves.flow[14, 33]
+    assert analysis.curves.flow[14, 25] > 4 * analysis.curves.flow[2, 25]
     np.testing.assert_allclose(analysis.mdmo.vector[[61, 62]], np.pi / 2, atol=0.5)
 
 
