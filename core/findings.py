@@ -69,7 +69,7 @@ def _unbroken(measurement: Measurement) -> list[slice]:
     """The stretches of rows without a long gap, be it of unmeasured frames or of missing ones."""
     rows = np.flatnonzero(measurement.measured)
     steps = np.diff(measurement.times_seconds[rows])
-    usual = np.median(np.diff(measurement.times_seconds))
+    usual = float(np.median(np.diff(measurement.times_seconds)))
     breaks = np.flatnonzero(steps > usual + max(_BRIDGED_SECONDS, 1.5 * usual) + 1e-6) + 1
     ends = pairwise([0, *breaks, len(rows)])
     return [slice(int(rows[a]), int(rows[b - 1]) + 1) for a, b in ends if b - a >= 2]

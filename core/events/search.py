@@ -79,7 +79,7 @@ def _search(evidence: Evidence, scope: _Scope, clear: Flags, threshold: float) -
 def _fits(seed: Candidate, rows: slice) -> bool:
     """A flank may lean a little on a neighbouring movement's foot."""
     flanks_fit = rows.start - seed.width <= seed.before and seed.after < rows.stop + seed.width
-    return flanks_fit and rows.start <= seed.top < rows.stop
+    return bool(flanks_fit and rows.start <= seed.top < rows.stop)
 
 
 def _is_fringe(movement: Movement, *, of: Movement) -> bool:

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from pydantic import ValidationError
+from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
@@ -54,20 +55,31 @@ def test_decision_values_are_scikit_learns(classes, kernel, encoding, balanced):
         degree=3,
         balanced=balanced,
     )
-    reference = SVC(
-        kernel="poly" if kernel is Kernel.POLYNOMIAL else kernel.value,
-        C=2,
+    classifier = fitted(table, settings)
+    # LIBSVM stops at a tolerance, so a kernel that differs in its last bit can end 1e-3 away.
+    # The kernel is therefore checked first, and then both solvers are given the very same one.
+    among_training, to_new = classifier._kernel(training), classifier._kernel(new)
+    documented = pairwise_kernels(
+        as_documented(new, training, settings),
+        as_documented(training, training, settings),
+        metric=kernel.value,
+        filter_params=True,
         gamma=0.1,
         coef0=1,
         degree=3,
+    )
+    np.testing.assert_allclose(to_new, documented, atol=1e-9)
+    reference = SVC(
+        kernel="precomputed",
+        C=2,
         class_weight="balanced" if balanced else None,
         decision_function_shape="ovo",
-    ).fit(as_documented(training, training, settings), table.targets)
-    expected = reference.decision_function(as_documented(new, training, settings))
+    ).fit(among_training, table.targets)
+    expected = reference.decision_function(to_new)
     if classes == 2:  # scikit-learn turns LIBSVM's sign round for two classes only.
         expected = -expected[:, None]
 
-    assert fitted(table, settings).decision_values(new) == pytest.approx(expected, abs=1e-9)
+    assert classifier.decision_values(new) == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_class_that_wins_every_pair_is_the_most_probable():
