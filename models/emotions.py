@@ -8,7 +8,7 @@ from microexpr.core.media.notices import listed
 from microexpr.core.options import Options
 from microexpr.core.presets import Method
 from microexpr.core.records import Floats, Notice
-from microexpr.core.results import Emotion, Mdmo
+from microexpr.core.results import Analysis, Emotion, Event, Mdmo
 from microexpr.models.model import Model
 
 Measure = Callable[[Feature, Options], Floats]
@@ -33,10 +33,14 @@ class EmotionReader:
             and not spec.measured_alone
         )
 
-    def read(self, mdmo: Mdmo, measure: Measure) -> tuple[Emotion, bool]:
-        """The movement's emotion, and whether the model was trained on any like it."""
-        vector = mdmo.vector if self._reads_mdmo_as_it_is else measure(self._feature, self._trained)
-        return self._model.classify(vector), self._model.is_familiar(vector)
+    def read(self, seen: Event | Analysis, measure: Measure) -> tuple[Emotion, bool]:
+        """The emotion of an event or a whole range, and whether the model knows any like it."""
+        as_it_is = self._reads_mdmo_as_it_is
+        vector = seen.mdmo.vector if as_it_is else measure(self._feature, self._trained)
+        # The simulator can't open a mouth, yet a dropping chin lies near its photographed smiles.
+        drops_jaw = isinstance(seen, Event) and any(u.name == "AU26" for u in seen.action_units)
+        is_beyond = drops_jaw and not self._model.card.validated
+        return self._model.classify(vector), self._model.is_familiar(vector) and not is_beyond
 
     def warnings(self, unfamiliar: Sequence[Mdmo]) -> list[Notice]:
         """One for all the movements that were not familiar, if there are any."""

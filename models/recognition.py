@@ -1,12 +1,12 @@
 """The whole analysis: the measurements, further features, and a model's reading of each event."""
 
 from microexpr.core.engine import Engine
+from microexpr.core.events.speech import find_speech
 from microexpr.core.features.catalogue import parse_features
 from microexpr.core.media.source import Source
 from microexpr.core.options import Options
 from microexpr.core.records import Floats, Notice
 from microexpr.core.results import Analysis, Emotion, Event, Mdmo
-from microexpr.core.spotting.speech import find_speech
 from microexpr.models.emotions import EmotionReader
 from microexpr.models.store import ModelStore
 from microexpr.models.windows import Windows
@@ -32,10 +32,10 @@ def analyze(source: Source, options: Options, *, engine: Engine, store: ModelSto
         return {name: windows.vector(each, event) for name, each in asked.items()}
 
     def emotion_of(event: Event | None) -> Emotion:
-        mdmo = (event or analysis).mdmo
-        emotion, is_familiar = reader.read(mdmo, lambda f, like: windows.vector(f, event, like))
+        seen = event or analysis
+        emotion, is_familiar = reader.read(seen, lambda f, like: windows.vector(f, event, like))
         if not is_familiar or (event and event.apex_frame in spoken):
-            unfamiliar.append(mdmo)
+            unfamiliar.append(seen.mdmo)
         return emotion
 
     events = [

@@ -133,3 +133,12 @@ def action_fields(landmarks: Floats, points: Floats) -> Floats:
     """`(len(PULLS), 2, N, 2)`: each action at `points`, on the subject's right and then left."""
     sides = (Side.RIGHT, Side.LEFT)
     return np.array([[action(unit, side, landmarks)(points) for side in sides] for unit in PULLS])
+
+
+def jaw_drop(landmarks: Floats, points: Floats) -> Floats:
+    """`(N, 2)`: AU26, which is named but not simulated, as a photograph's mouth can't open."""
+    lip_line = landmarks[[61, 64]].mean(0)
+    across, below = (points - lip_line).T
+    # The lips part sharply, while the cheeks beside them stretch.
+    drop = 0.5 + 0.5 * np.tanh(below / (0.05 + 0.8 * across**2))
+    return np.column_stack([0 * drop, drop * np.exp(-0.5 * (across / 0.6) ** 2)])

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from microexpr.core.anatomy.actions import PULLS
+from microexpr.core.anatomy.actions import PULLS, jaw_drop
 from microexpr.core.records import Floats
 from microexpr.core.results import ActionUnit, Side
 from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.head_motion import RIGID_MOTIONS, head_basis
 
+_JAW_DROP = 26
+_UNITS = (*PULLS, _JAW_DROP)
 _MOST_ACTIONS = 4
 _LEAST_GAIN = 0.07  # the share of the movement that one more action must explain
 _OTHER_SIDE = 0.3  # the weaker side's share of the stronger, from which an action is on both
@@ -21,7 +23,8 @@ def name_actions(pattern: Floats, variance: Floats, canvas: Canvas) -> list[Acti
     """
     # No template fits a person exactly, so a large movement's error is not the sensor's.
     weights = (variance + (0.1 * np.abs(pattern).max()) ** 2 + 1e-18) ** -0.5
-    actions = canvas.actions
+    jaw = jaw_drop(canvas.landmarks, canvas.sites)
+    actions = np.concatenate([canvas.actions, [[jaw, 0 * jaw]]])
     # What the head's fit took from the expression must not be named as a counter-movement.
     rigid = head_basis(canvas)[canvas.site_rows, :, :RIGID_MOTIONS] * weights[..., None]
     head = np.linalg.qr(rigid.reshape(-1, RIGID_MOTIONS)).Q
@@ -56,9 +59,10 @@ def name_actions(pattern: Floats, variance: Floats, canvas: Canvas) -> list[Acti
         reach = np.linalg.norm(part.reshape(-1, 2), axis=1).repeat(2)
         seen = (part + misfit) * (reach > 0.2 * reach.max())
         is_both = min(right, on_left) > _OTHER_SIDE * max(right, on_left)
+        is_both |= _UNITS[chosen[index]] == _JAW_DROP
         units.append(
             ActionUnit(
-                name=f"AU{list(PULLS)[chosen[index]]}",
+                name=f"AU{_UNITS[chosen[index]]}",
                 side=Side.BOTH if is_both else Side.RIGHT if right > on_left else Side.LEFT,
                 score=round(max(0.0, seen @ part / np.linalg.norm(seen) / np.linalg.norm(part)), 3),
             )

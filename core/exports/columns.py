@@ -24,9 +24,9 @@ def facs_code(units: list[ActionUnit]) -> str:
 
     >>> sides = {"AU4": "both", "AU10": "left"}
     >>> facs_code([ActionUnit(name=name, side=side, score=1) for name, side in sides.items()])
-    'AU4+AUL10'
+    'AU4+L10'
     """
-    return "+".join(unit.name.replace("AU", f"AU{_SIDES[unit.side]}") for unit in units)
+    return "+".join(unit.name.replace("AU", _SIDES[unit.side] or "AU") for unit in units)
 
 
 def event_columns(result: Result) -> dict[str, list[Cell]]:

@@ -7,6 +7,7 @@ import numpy as np
 from microexpr.core.analysis import clip_info, face_info
 from microexpr.core.events.search import THRESHOLD
 from microexpr.core.events.series import runs
+from microexpr.core.events.speech import find_speech
 from microexpr.core.findings import find
 from microexpr.core.measurement import Measurement
 from microexpr.core.quality import quality_warnings
@@ -21,7 +22,6 @@ from microexpr.core.spotting.relaxation import as_relaxation
 from microexpr.core.spotting.renewal import tracked_face
 from microexpr.core.spotting.results import Gap, Reason, Segment, SpottedEvent, Stretch
 from microexpr.core.spotting.seams import seam_row
-from microexpr.core.spotting.speech import find_speech
 from microexpr.core.spotting.stitching import carried, joined, nearest_row, rows_of, without
 from microexpr.core.spotting.turns import is_head_turn
 from microexpr.core.tracking.reference import Reference

@@ -48,7 +48,7 @@ def spot(
         measure = partial(_measured_alone, source, options, engine, event, face)
         # One event that can't be measured by itself must not cost the whole recording.
         with suppress(InputError):
-            emotion, is_familiar = reader.read(event.mdmo, measure)
+            emotion, is_familiar = reader.read(event, measure)
             return event.model_copy(update={"emotion": emotion, "unfamiliar": not is_familiar})
         return event
 

@@ -53,3 +53,11 @@ def test_a_real_still_face_has_no_event(shared_data):
 def test_speech_is_said_to_be_unlike_the_models_training(shared_data):
     analysis = microexpr.analyze(shared_data / "video" / "speech-bbaf2n.mpg")
     assert "unfamiliar_movement" in {warning.code for warning in analysis.warnings}
+
+
+def test_an_opening_mouth_is_a_jaw_drop(shared_data):
+    analysis = microexpr.analyze(
+        shared_data / "video" / "webcam.mp4", start_frame=365, end_frame=410
+    )
+    assert analysis.event.action_units[0].name == "AU26"
+    assert "unfamiliar_movement" in {warning.code for warning in analysis.warnings}
