@@ -57,12 +57,14 @@ def _event_row(event: SpottedEvent, result: Spotting) -> list[str]:
         f"{event.kind}, in speech" if event.during_speech else event.kind,
         f"{event.score:.1f}",
         facs_code(event.action_units) or ABSENT,
-        event.emotion.label if event.emotion else ABSENT,
+        event.emotion.label + "?" * event.unfamiliar if event.emotion else ABSENT,
     ]
 
 
 def _note(result: Spotting) -> str:
     sentences = ["Frames are the onset, apex and offset."]
+    if any(event.unfamiliar for event in result.events):
+        sentences.append("A ? after an emotion marks a movement unlike the model's training.")
     if (more := len(result.events) - _MOST_EVENTS) > 0:
         sentences.append(f"--export events also lists the {more} weaker ones.")
     if emotion := next((event.emotion for event in result.events if event.emotion), None):

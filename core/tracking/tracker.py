@@ -18,7 +18,7 @@ from microexpr.core.tracking.pose import Crop, PoseSolver, crop_around, outruns_
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
 _SURE = 0.9  # below this, a block's poses are tried again from a better guess
 _BLOCK_FRAMES = 16
-_BLOCK_SECONDS = 0.3
+_BLOCK_SECONDS = 0.5
 _SEARCH_SECONDS = 0.25  # how often the whole picture is searched for a face that was lost
 
 

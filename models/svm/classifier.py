@@ -1,11 +1,12 @@
 """A fitted classifier: arrays, and the NumPy that predicts from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from microexpr.core.records import Flags, Floats
-from microexpr.models.svm.encoding import Encoder
+from microexpr.models.svm.encoding import Encoder, Parts
 from microexpr.models.svm.kernels import Gram, kernel_matrix, part_grams, weighted_gram
 from microexpr.models.svm.machine import Machine
 from microexpr.models.svm.settings import SvmSettings
@@ -39,10 +40,18 @@ class Classifier:
 
     def familiar(self, vectors: Floats) -> Flags:
         """Whether each of (M, D) is as near the training data as a new subject's clips are."""
-        gram = Gram.between(self.encoder.points(vectors), self.encoder.points(self.vectors))
+        gram = Gram.between(self.encoder.points(vectors), self._points)
         nearest: Floats = np.sqrt(gram.squared_distances.min(axis=1))
         return nearest <= self.familiar_distance
 
+    @cached_property
+    def _points(self) -> Floats:
+        return self.encoder.points(self.vectors)
+
+    @cached_property
+    def _parts(self) -> Parts:
+        return self.encoder.parts(self.vectors)
+
     def _kernel(self, vectors: Floats) -> Floats:
-        grams = part_grams(self.encoder.parts(vectors), self.encoder.parts(self.vectors))
+        grams = part_grams(self.encoder.parts(vectors), self._parts)
         return kernel_matrix(weighted_gram(grams, self.settings.magnitude_weight), self.settings)
