@@ -47,7 +47,7 @@ def frame_noise(series: Floats) -> Floats:
     series = series[is_new]
     order = min(3, len(series) - 1)
     if order == 0:
-        return np.zeros_like(series[0])
+        return np.zeros(series.shape[1:], series.dtype)
     steps = np.abs(np.diff(series, order, axis=0))
     median = np.median(steps[:: max(1, len(steps) // 200)], axis=0)
     noise = median / (0.6745 * math.sqrt(math.comb(2 * order, order)))
