@@ -10,6 +10,7 @@ from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.head_motion import RIGID_MOTIONS, head_basis
 
 _JAW_DROP = 26
+_JAW_SHARE = 0.15  # of the largest motion, by which the jaw must really go down
 _UNITS = (*PULLS, _JAW_DROP)
 _MOST_ACTIONS = 4
 _LEAST_GAIN = 0.07  # the share of the movement that one more action must explain
@@ -24,7 +25,9 @@ def name_actions(pattern: Floats, variance: Floats, canvas: Canvas) -> list[Acti
     # No template fits a person exactly, so a large movement's error is not the sensor's.
     weights = (variance + (0.1 * np.abs(pattern).max()) ** 2 + 1e-18) ** -0.5
     jaw = jaw_drop(canvas.landmarks, canvas.sites)
-    actions = np.concatenate([canvas.actions, [[jaw, 0 * jaw]]])
+    # With the head's share taken out, rising cheeks would pass for a falling jaw.
+    falls = np.average(pattern[:, 1], weights=jaw[:, 1] + 1e-9) > _JAW_SHARE * np.abs(pattern).max()
+    actions = np.concatenate([canvas.actions, [[falls * jaw, 0 * jaw]]])
     # What the head's fit took from the expression must not be named as a counter-movement.
     rigid = head_basis(canvas)[canvas.site_rows, :, :RIGID_MOTIONS] * weights[..., None]
     head = np.linalg.qr(rigid.reshape(-1, RIGID_MOTIONS)).Q

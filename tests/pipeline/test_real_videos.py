@@ -22,6 +22,8 @@ def test_a_real_smile_is_positive_au12_and_its_blink_is_apart(real_smile):
         False,
     )
     assert (event.kind, event.action_units[0].name) == ("macro", "AU12")
+    assert "AU26" not in {unit.name for unit in event.action_units}
+    assert {warning.code for warning in real_smile.warnings} == {"low_frame_rate"}
     assert event.onset_frame == pytest.approx(17, abs=2)
     assert blink.onset_frame <= 26 <= 28 <= blink.offset_frame
     assert not blink.onset_frame <= event.apex_frame <= blink.offset_frame
