@@ -11,7 +11,7 @@ from microexpr.core.anatomy.actions import action_fields
 from microexpr.core.anatomy.depth import generic_depth, mesh_depth
 from microexpr.core.anatomy.regions import region_polygons, region_samples
 from microexpr.core.face.landmarks import Face
-from microexpr.core.records import Flags, Floats
+from microexpr.core.records import Flags, Floats, Integers
 
 HEIGHT, WIDTH = 224, 192
 REGION_SAMPLES = 32
@@ -111,8 +111,13 @@ class Canvas:
 
     def by_region(self, at_sites: Floats) -> Floats:
         """`(36,)`: each region's mean of values `(sites,)`."""
+        return np.asarray(at_sites[self._region_sites].mean(1))
+
+    @cached_property
+    def _region_sites(self) -> Integers:
+        """`(36, samples)`: the site nearest each region's samples."""
         nearest = layout.squared_distances(self.points[self.region_rows], self.sites).argmin(1)
-        return np.asarray(at_sites[nearest].reshape(-1, REGION_SAMPLES).mean(1))
+        return np.asarray(nearest.reshape(-1, REGION_SAMPLES))
 
     @cached_property
     def sites_from_eyes(self) -> Floats:

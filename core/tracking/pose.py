@@ -80,13 +80,14 @@ class PoseSolver:
     def _levels(self, crop: Crop) -> list[tuple[Tensor, Tensor]]:
         """Small copies of the crop, coarsest first, each with its map from source pixels."""
         factor = max(1, round(_STEPS[-1][0] * crop.px_per_canvas_px))
-        images = blur(shrink(crop.images, factor), 0.6)
+        pyramid = [blur(shrink(crop.images, factor), 0.6)]
+        while len(pyramid) < len(_STEPS):
+            pyramid.append(halve(pyramid[-1]))
         levels = []
-        for _ in _STEPS:
-            height, width = images.shape[1:]
-            to_grid = pixels_to_grid(height * factor, width * factor) @ crop.from_source
+        for index, images in enumerate(pyramid):
+            height, width = (size * factor * 2**index for size in images.shape[1:])
+            to_grid = pixels_to_grid(height, width) @ crop.from_source
             levels.append((images, self._canvas.tensor(to_grid)))
-            images, factor = halve(images), 2 * factor
         return levels[::-1]
 
     def __call__(self, crop: Crop, guess: Floats) -> tuple[Tensor, Tensor]:

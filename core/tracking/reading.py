@@ -53,7 +53,8 @@ class Reader:
             # Coarse levels steer whole neighbourhoods, so a blink is kept out of them.
             self._solver = FlowSolver(matched, masks=[skin, skin, steady, steady])
         self._appearance = Appearance(canvas, halve(matched))
-        self._eyes, self._lbp = Eyes(canvas, halve(first)[0]), LbpCurves(canvas, halve(first)[0])
+        half = halve(first)[0]
+        self._eyes, self._lbp = Eyes(canvas, half), LbpCurves(canvas, half)
         self._relay = Relay(canvas.tensor(canvas.steady_skin)) if method.relay else None
         self._points = canvas.grid(canvas.points)
         information = self._solver.information.flatten(0, 1)[None]

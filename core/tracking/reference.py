@@ -36,7 +36,7 @@ def choose_reference(
         return Reference(frame, face, {})
     faces = landmarker().find(frame.pixels)
     if number is None and len(faces) <= options.face:
-        frame, faces = _first_with_faces(clip, landmarker(), options.face + 1)
+        frame, faces = _first_with_faces(clip, landmarker(), options.face + 1, searched=faces)
     if not faces:
         where = "the clip" if options.reference_frame is None else f"frame {frame.number}"
         detail = (
@@ -60,16 +60,20 @@ def _frame(clip: Clip, number: int) -> Frame:
     return frame
 
 
-def _first_with_faces(clip: Clip, landmarker: Landmarker, count: int) -> tuple[Frame, list[Face]]:
-    """The first frame with `count` faces or, failing that, the one searched that had most."""
+def _first_with_faces(
+    clip: Clip, landmarker: Landmarker, count: int, searched: list[Face]
+) -> tuple[Frame, list[Face]]:
+    """The first frame with `count` faces or, failing that, the one searched that had most.
+
+    `searched` are those of the clip's first frame, which were too few.
+    """
     skipped: list[Frame] = []
-    searched: list[Face] = []
     with closing(clip.frames()) as frames:
         for index, frame in enumerate(frames):
             if index % _SEARCH_STRIDE:
                 skipped.append(frame)
                 continue
-            faces = landmarker.find(frame.pixels)
+            faces = landmarker.find(frame.pixels) if index else searched
             if len(faces) >= count:
                 break
             skipped, searched = [], max(searched, faces, key=len)
