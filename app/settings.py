@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import platformdirs
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from microexpr.core.errors import Code, SetupError
@@ -39,6 +39,15 @@ class Settings(BaseSettings):
         default=None, gt=0, description="Frames processed at once. It trades memory for speed."
     )
     limits: Limits = Field(default_factory=Limits)
+    database_url: SecretStr | None = Field(
+        default=None, description="PostgreSQL, for several machines. SQLite otherwise."
+    )
+    datasets_dir: Folder | None = Field(
+        default=None, description="The folder, only ever read, that jobs may name databases in."
+    )
+    worker_timeout_seconds: float = Field(
+        default=30, gt=0, description="How long a worker may be silent before its jobs pass on."
+    )
 
     @property
     def models_dir(self) -> Path:
@@ -51,6 +60,10 @@ class Settings(BaseSettings):
     @property
     def uploads_dir(self) -> Path:
         return self.data_dir / "uploads"
+
+    @property
+    def jobs_dir(self) -> Path:
+        return self.data_dir / "jobs"
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -5,11 +5,10 @@ from contextlib import asynccontextmanager
 
 import anyio
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from microexpr import __version__
-from microexpr.app.http import analysis, health, models
+from microexpr.app.http import analysis, health, jobs, models, viewer
 from microexpr.app.http.errors import HANDLERS, publish_problems
 from microexpr.app.http.service import Service
 from microexpr.app.http.uploads import remove_abandoned
@@ -51,9 +50,8 @@ def create_app(settings: Settings) -> FastAPI:
         swagger_ui_parameters=_SWAGGER_UI,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.include_router(analysis.router)
-    app.include_router(models.router)
-    app.include_router(health.router)
-    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    app.state.settings = settings
+    for routes in (analysis, jobs, models, viewer, health):
+        app.include_router(routes.router)
     publish_problems(app)
     return app
