@@ -34,6 +34,8 @@ class Engine:
         self.device = _device(device)
         self.limits = limits or Limits()
         self.batch_frames = batch_frames or (16 if self.device.type == "cpu" else 256)
+        # On the CPU a second clip fills the gaps that the first leaves; more only add memory.
+        self.clips_at_once = 2 if self.device.type == "cpu" else 16
         self._stage_threads = max(1, torch.get_num_threads() // 2)
         self._weights_dir = weights_dir
         self._landmarkers: dict[LandmarkBackend, Landmarker] = {}
