@@ -11,7 +11,9 @@ from pathlib import Path, PurePosixPath
 from microexpr.core.media.names import list_frames
 from microexpr.models.datasets.names import clip_key, names_a_subject, subject_key
 
-_CLIP_FILE = re.compile(r"\.(avi|flv|m4v|mkv|mov|mp4|mpe?g|mts|mxf|ogv|webm|wmv|y4m|zip)$", re.I)
+_CLIP_FILE = re.compile(
+    r"\.(3gp|avi|flv|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|mts|mxf|ogv|webm|wmv|y4m|zip)$", re.I
+)
 _FRAME_FILE = re.compile(r"[0-9].*\.(bmp|jpe?g|png|tiff?)$", re.I)
 # CAS(ME)² follows a video's subject and code with a title that its sheet doesn't give.
 _CODED_TITLE = re.compile(r"[0-9]+_[0-9]{4}(?=[a-z])", re.I)

@@ -21,6 +21,9 @@ class Column(StrEnum):
     OFFSET = "offset"
     ACTION_UNITS = "action units"
     KIND = "kind"
+    FPS = "fps"
+    FIRST_FRAME_NUMBER = "first frame number"
+    FACE = "face index"
 
 
 # The earliest heading present is taken: CASME has an `Onset` beside `OnsetF`, its frame.
@@ -33,6 +36,9 @@ _HEADINGS = {
     Column.OFFSET: ("offsetframe", "offsetf", "offset"),
     Column.ACTION_UNITS: ("actionunits", "actionunit", "aus", "au"),
     Column.KIND: ("expressiontype", "type", "kind", "micro"),
+    Column.FPS: ("fps", "framerate"),
+    Column.FIRST_FRAME_NUMBER: ("firstframenumber",),
+    Column.FACE: ("faceindex",),
 }
 _CAS_ME_2_COLUMNS = {
     Column.SUBJECT: 0,

@@ -28,9 +28,9 @@ def load_dataset(
     """Match the rows of the sheet `labels`, by default the folder's own, to the folder's clips.
 
     `classes` is `as-written`, `paper`, `megc` or a mapping. `fps` overrides every clip's rate.
-    `first_frame_number` is what the sheet calls a video's first frame. Without `need_labels`,
-    unlabelled rows are kept; with `keep_macro`, so are a long-video sheet's macro-expressions.
-    No clip is opened.
+    `first_frame_number` is what the sheet calls a video's first frame, unless a row says otherwise.
+    Without `need_labels`, unlabelled rows are kept; with `keep_macro`, so are a long-video sheet's
+    macro-expressions. No clip is opened.
     """
     Options.checked(fps=fps, first_frame_number=first_frame_number)
     if not folder.is_dir():

@@ -21,6 +21,7 @@ class Sample(Record):
     path: Path = Field(description="A video, a ZIP of frames or a folder of frames.")
     fps: float | None = Field(description="Null where the video's own rate stands.")
     first_frame_number: int = Field(description="Of a video. Image files keep their own numbers.")
+    face: int = Field(0, description="Its rank by size: 0 is the largest.")
     start_frame: int | None = Field(description="The onset, or the nearest frame that exists.")
     end_frame: int | None = Field(description="The offset, or the nearest frame that exists.")
     onset_frame: int | None = Field(description="As coded.")
@@ -35,6 +36,7 @@ class Sample(Record):
         own = {
             "fps": self.fps,
             "first_frame_number": self.first_frame_number,
+            "face": self.face,
             "start_frame": None if whole_clip else self.start_frame,
             "end_frame": None if whole_clip else self.end_frame,
         }

@@ -13,6 +13,7 @@ from microexpr.models.datasets.databases import Database, best_copy
 from microexpr.models.datasets.frames import MISSING, read_frames
 from microexpr.models.datasets.names import label_key, subject_key
 from microexpr.models.datasets.records import Cause, Sample, Skipped
+from microexpr.models.datasets.row_options import row_options
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class Sampler:
         label, kind = self._label(row), coded_kind(row)
         if kind is Kind.MACRO and self._long_videos and not self._reading.keep_macro:
             raise _LeftOutError("It is a macro-expression.")
-        first = self._reading.first_frame_number
+        own = row_options(row, self._reading.first_frame_number)
+        first = own.first_frame_number
         frames = read_frames(row, clip, first, long_video=self._long_videos)
         if (earlier := self._lines.setdefault((clip, frames.onset), row.line)) != row.line:
             raise _bad(f"It repeats the clip and the onset of line {earlier}.")
@@ -78,8 +80,9 @@ class Sampler:
                 subject=subject,
                 label=label,
                 path=clip.path,
-                fps=self._fps(clip),
+                fps=self._reading.fps or own.fps or self._known_fps(clip),
                 first_frame_number=first if clip.is_video else 0,
+                face=own.face,
                 start_frame=frames.start,
                 end_frame=frames.end,
                 onset_frame=frames.onset,
@@ -122,10 +125,8 @@ class Sampler:
             raise _LeftOutError(f"The class mapping has no class for the label {written!r}.")
         return mapping[label_key(written)]
 
-    def _fps(self, clip: Clip) -> float | None:
-        if self._reading.fps is not None or clip.is_video or self._database is None:
-            return self._reading.fps
-        return self._database.rate(clip)
+    def _known_fps(self, clip: Clip) -> float | None:
+        return None if clip.is_video or self._database is None else self._database.rate(clip)
 
     def _unique_name(self, name: str, onset: int | None, row: Row) -> str:
         if self._long_videos:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from microexpr.core.errors import Code, InputError
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls"}
 SHEET_SUFFIXES = _WORKBOOKS | {".csv", ".tsv"}
+# The apostrophe with which our own sheets keep a spreadsheet from running text as a formula.
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[-=+@])")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ def read_sheets(path: Path) -> list[Sheet]:
     try:
         if path.suffix.lower() in _WORKBOOKS:
             return _worksheets(path)
-        text = path.read_text(encoding="utf-8-sig")
+        # Files that were joined end to end have a byte order mark at the start of each.
+        text = path.read_text(encoding="utf-8").replace("\ufeff", "")
         return [_delimited(text, delimiter) for delimiter in ",;\t|"]
     except UnicodeDecodeError:
         reason = "it is not UTF-8 text. Save it as XLSX or as 'CSV UTF-8'"
@@ -76,4 +80,4 @@ def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     # NFKC makes plain the full-width digits and no-break spaces of Chinese and pasted text.
-    return unicodedata.normalize("NFKC", str(cell)).strip()
+    return _FORMULA_GUARD.sub("", unicodedata.normalize("NFKC", str(cell))).strip()
