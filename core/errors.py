@@ -10,14 +10,18 @@ class Code(StrEnum):
     BAD_DATASET = "bad_dataset"
     BAD_MODEL = "bad_model"
     NOT_FOUND = "not_found"
+    NO_RESULT = "no_result"
     EMPTY = "empty"
     UNDECODABLE = "undecodable"
+    DECODER_FAILED = "decoder_failed"
     TRUNCATED = "truncated"
     FPS_REQUIRED = "fps_required"
     TOO_LARGE = "too_large"
     TOO_FEW_FRAMES = "too_few_frames"
     NO_FACE = "no_face"
     UNAVAILABLE = "unavailable"
+    BUSY = "busy"
+    DISK_FULL = "disk_full"
 
 
 class MicroexprError(Exception):
@@ -38,4 +42,4 @@ class InputError(MicroexprError):
 
 
 class SetupError(MicroexprError):
-    """The installation is at fault: weights, a device or an optional package are missing."""
+    """The installation is at fault: it lacks weights, a device, a package or room for the work."""

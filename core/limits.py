@@ -36,6 +36,13 @@ class Limits(BaseModel):
     unpacked_bytes: int = Field(
         16 * 2**30, gt=0, description="The size of a ZIP's images once unpacked."
     )
+    decoder_seconds: float | None = Field(
+        None,
+        gt=0,
+        le=10**6,
+        description="How long a decoder may make no progress. "
+        "With this limit files are decoded in other processes, and without it in the caller's.",
+    )
 
     def check(self, name: LimitName, amount: int, found: str) -> None:
         """Refuse an `amount` over the named limit. `found` says what arrived, with the amount."""

@@ -30,7 +30,7 @@ class ArchiveClip(ImageSequence):
 
     def __init__(self, path: Path, options: Options, limits: Limits) -> None:
         self._path = path
-        members = _read_directory(path, limits)
+        members = read_directory(path, limits)
         listing = list_frames(members, "The ZIP")
         self._members = [members[name] for name in listing.names]
         unpacked = sum(member.file_size for member in self._members)
@@ -55,7 +55,8 @@ class ArchiveClip(ImageSequence):
             yield image_at
 
 
-def _read_directory(path: Path, limits: Limits) -> dict[str, ZipInfo]:
+def read_directory(path: Path, limits: Limits) -> dict[str, ZipInfo]:
+    """A ZIP's entries by name, once their number is known to be within the limit."""
     try:
         with path.open("rb") as file:
             _check_directory_size(file, limits)

@@ -12,6 +12,7 @@ from av.video.stream import VideoStream
 
 from microexpr.core.errors import Code, InputError
 from microexpr.core.limits import Limits
+from microexpr.core.media import pulse
 from microexpr.core.media.ranges import too_few_frames
 from microexpr.core.media.truncation import DAMAGE, find_break
 
@@ -39,7 +40,10 @@ def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
 def packets(stream: VideoStream) -> Generator[av.Packet[VideoStream]]:
     """The stream's packets in stored order, less the empty ones that pad a timeline."""
     assert isinstance(stream.container, InputContainer)
-    return (packet for packet in stream.container.demux(stream) if packet.size)
+    for packet in stream.container.demux(stream):
+        if packet.size:
+            pulse.beat()
+            yield packet
 
 
 @contextmanager

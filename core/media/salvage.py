@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 
-from microexpr.core.errors import InputError
+from microexpr.core.errors import Code, InputError
 from microexpr.core.media.clip import Clip, Frame
 from microexpr.core.records import Notice
 
@@ -23,7 +23,8 @@ class SalvagedClip(Clip):
                     count, last_frame = count + 1, frame.number
                     yield frame
         except InputError as error:
-            if count < 2:
+            # A failed decoder says nothing of where the file ends.
+            if count < 2 or error.code is Code.DECODER_FAILED:
                 raise
             message = f"Reading stopped after frame {last_frame}. {error.detail}"
             stopped = [Notice(code=error.code.value, message=message)]

@@ -1,6 +1,7 @@
 """Opening whatever the caller has as a clip. The content decides its kind, never the name."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from microexpr.core.media.array import ArrayClip
 from microexpr.core.media.clip import Clip
 from microexpr.core.media.folder import FolderClip
 from microexpr.core.media.image import TIFF_SIGNATURES, is_image
+from microexpr.core.media.isolated import IsolatedClip
 from microexpr.core.media.ranges import too_few_frames
 from microexpr.core.media.tiff import TiffClip
 from microexpr.core.options import Options
@@ -34,7 +36,11 @@ def open_clip(source: Source, options: Options, limits: Limits) -> Clip:
     """
     if isinstance(source, np.ndarray):
         return ArrayClip(source, options, limits)
-    path = Path(source)
+    opener = partial(_open_path, Path(source), options, limits)
+    return IsolatedClip(opener, limits.decoder_seconds) if limits.decoder_seconds else opener()
+
+
+def _open_path(path: Path, options: Options, limits: Limits) -> Clip:
     try:
         if path.is_dir():
             return FolderClip(path, options, limits)
