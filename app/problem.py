@@ -5,11 +5,14 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from microexpr.app.data_folder import is_disk_full
 from microexpr.core.errors import Code, MicroexprError, SetupError
 
-_INPUT_STATUSES = {
+_STATUSES = {
     Code.NOT_FOUND: HTTPStatus.NOT_FOUND,
+    Code.NO_RESULT: HTTPStatus.CONFLICT,
     Code.TOO_LARGE: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    Code.DISK_FULL: HTTPStatus.INSUFFICIENT_STORAGE,
 }
 
 
@@ -34,12 +37,14 @@ class Problem(BaseModel):
 
     @classmethod
     def from_error(cls, error: Exception) -> Self:
-        """A 4xx for the caller's fault, a 503 for the installation's, and a 500 for our own."""
+        """A 4xx for the caller's fault, 503 or 507 for the installation's, and 500 for our own."""
+        if is_disk_full(error):
+            error = SetupError(Code.DISK_FULL, "The disk is full. Make room, and try again.")
         if not isinstance(error, MicroexprError):
             detail = "This is a fault in microexpr, not in the input. Its log has the details."
             return cls.of(HTTPStatus.INTERNAL_SERVER_ERROR, "internal", detail)
         if isinstance(error, SetupError):
-            status = HTTPStatus.SERVICE_UNAVAILABLE
+            status = _STATUSES.get(error.code, HTTPStatus.SERVICE_UNAVAILABLE)
         else:
-            status = _INPUT_STATUSES.get(error.code, HTTPStatus.UNPROCESSABLE_ENTITY)
+            status = _STATUSES.get(error.code, HTTPStatus.UNPROCESSABLE_ENTITY)
         return cls.of(status, error.code, error.detail, error.field)

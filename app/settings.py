@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import platformdirs
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from microexpr.core.errors import Code, SetupError
@@ -14,6 +14,10 @@ _PREFIX = "MICROEXPR_"
 _NESTING = "__"
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Names = Annotated[
+    tuple[Annotated[str, Field(pattern=r"^[a-z0-9_.-]+$")], ...],
+    BeforeValidator(lambda text: text.lower().replace(",", " ").split() if text else ()),
+]
 
 
 class Settings(BaseSettings):
@@ -49,6 +53,26 @@ class Settings(BaseSettings):
         default=30, gt=0, description="How long a worker may be silent before its jobs pass on."
     )
 
+    local_workers: bool = Field(default=True, description="Whether `serve` starts its own workers.")
+    api_key: SecretStr | None = Field(
+        default=None, description="The key that requests must carry, on any address."
+    )
+    allowed_hosts: Names = Field(
+        default=(), description="The names that a reverse proxy serves this under, with commas."
+    )
+    max_requests: int = Field(
+        default=64, gt=0, description="Uploads and analyses under way, past which it is busy."
+    )
+    max_jobs: int = Field(
+        default=1000, gt=0, description="Queued and running jobs, past which it is busy."
+    )
+    min_free_bytes: int = Field(
+        default=2**29, ge=0, description="The room on the data folder's disk that uploads leave."
+    )
+    upload_timeout_seconds: float = Field(
+        default=60, gt=0, description="How long an upload may stall."
+    )
+
     @property
     def models_dir(self) -> Path:
         return self.data_dir / "models"
@@ -72,6 +96,7 @@ class Settings(BaseSettings):
             return cls()
         except ValidationError as error:
             fault = error.errors()[0]
-            variable = _PREFIX + _NESTING.join(map(str, fault["loc"])).upper()
+            names = [name for name in fault["loc"] if isinstance(name, str)]
+            variable = _PREFIX + _NESTING.join(names).upper()
             detail = f"{variable} is {fault['input']!r}: {fault['msg']}."
             raise SetupError(Code.UNAVAILABLE, detail) from None

@@ -1,6 +1,7 @@
 """`microexpr serve`."""
 
 import logging
+import signal
 import socket
 from typing import Annotated
 
@@ -11,22 +12,35 @@ from microexpr.core.errors import Code, SetupError
 
 def serve(
     host: Annotated[
-        str, typer.Option(help="The address to listen on. The default keeps to this machine.")
+        str, typer.Option(help="The address to listen on. Beyond this machine, a key is needed.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    no_workers: Annotated[
+        bool, typer.Option("--no-workers", help="Leave jobs to `microexpr worker` elsewhere.")
+    ] = False,
 ) -> None:
-    """Serve the HTTP interface and its Swagger UI."""
+    """Serve the viewer, the HTTP interface and its Swagger UI."""
     with _listen(host, port) as listener:
         import uvicorn
 
+        from microexpr.app.data_folder import claim
         from microexpr.app.http.api import create_app
+        from microexpr.app.logs import start_logging
         from microexpr.app.settings import Settings
 
-        app = create_app(Settings.from_environment())
-        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-        address = f"[{host}]" if listener.family == socket.AF_INET6 else host
-        logging.info("Serving on http://%s:%d/docs", address, listener.getsockname()[1])
-        uvicorn.Server(uvicorn.Config(app, log_config=None)).run([listener])
+        settings = Settings.from_environment()
+        if no_workers:
+            settings = settings.model_copy(update={"local_workers": False})
+        claim(settings.data_dir)
+        start_logging()
+        address, port = listener.getsockname()[:2]
+        app = create_app(settings, address)
+        logging.info("Serving on http://%s:%d/", f"[{host}]" if ":" in host else address, port)
+        config = uvicorn.Config(app, log_config=None, access_log=False, server_header=False)
+        server = uvicorn.Server(config)
+        # Having stopped, uvicorn raises the signal again, which would end with a failing status.
+        signal.signal(signal.SIGTERM, server.handle_exit)
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -4,10 +4,11 @@ import anyio.from_thread
 from fastapi import APIRouter, Request, Response
 from starlette.requests import ClientDisconnect
 
+from microexpr.app.analyzer import Analyzer
 from microexpr.app.http.errors import problems
 from microexpr.app.http.form import form_options, form_schema
 from microexpr.app.http.service import CurrentService
-from microexpr.app.http.uploads import received_upload
+from microexpr.app.http.uploads import UPLOAD_PROBLEMS, received_upload
 from microexpr.core.anatomy.regions import REGIONS, Region
 from microexpr.core.options import Options
 from microexpr.core.results import Analysis
@@ -21,30 +22,24 @@ router = APIRouter(prefix="/v1", tags=["Analysis"])
     response_model=Analysis,
     response_description="The analysis. Start with `event`, `emotion` and `warnings`.",
     responses=problems(
-        {
-            400: "The form is malformed.",
-            413: "The upload, or the clip in it, is over a limit. `detail` names the limit.",
-            415: "The body is not `multipart/form-data`.",
-            422: "The clip or an option is at fault. `code` says how, and `field` which option.",
-            500: "A fault in microexpr. The server's log has the details.",
-            503: "The installation is at fault, as when the weights can't be fetched.",
-        }
+        UPLOAD_PROBLEMS
+        | {422: "The clip or an option is at fault. `code` says how, and `field` which option."}
     ),
     openapi_extra=form_schema(Options, file="A video, a ZIP of frames or a multi-page TIFF."),
 )
 async def analyze(request: Request, service: CurrentService) -> Response:
     """Only `file` is required, and an empty field takes its default.
 
-    Clips are analysed one at a time. The upload is deleted before the answer is sent.
+    Several clips are analysed at once. The upload is deleted before the answer is sent.
     """
     async with received_upload(request, service.settings) as upload:
         options = form_options(Options, upload.fields)
 
-        def answer() -> str:
+        def answer(analyzer: Analyzer) -> str:
             # A caller who gave up while waiting shouldn't hold up the next.
             if anyio.from_thread.run(request.is_disconnected):
                 raise ClientDisconnect
-            return service.analyzer.analyze(upload.path, options).model_dump_json()
+            return analyzer.analyze(upload.path, options).model_dump_json()
 
         return Response(await service.in_turn(answer), media_type="application/json")
 

@@ -13,6 +13,7 @@ from microexpr.app.problem import Problem
 from microexpr.core.errors import Code, MicroexprError
 
 _MEDIA_TYPE = "application/problem+json"
+_RETRY_SECONDS = 5
 
 
 def problems(descriptions: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
@@ -35,22 +36,27 @@ def _answer(problem: Problem, headers: Mapping[str, str] | None = None) -> Respo
     return Response(problem.model_dump_json(), problem.status, headers, _MEDIA_TYPE)
 
 
-async def _fault(_: Request, error: Exception) -> Response:
-    return _answer(Problem.from_error(error))
+async def fault(_: Request, error: Exception) -> Response:
+    """The answer to an error in the work itself."""
+    problem = Problem.from_error(error)
+    retry = {"Retry-After": str(_RETRY_SECONDS)}
+    return _answer(problem, retry if problem.status == HTTPStatus.SERVICE_UNAVAILABLE else None)
 
 
-async def _protocol_fault(request: Request, error: HTTPException) -> Response:
+async def protocol_fault(request: Request, error: HTTPException) -> Response:
+    """The answer to a request that gets no further than HTTP."""
     status = HTTPStatus(error.status_code)
     detail = error.detail
     if detail == status.phrase:
-        detail = f"{request.method} {request.url.path} is not served here. /docs lists what is."
+        path = request.scope["path"]
+        detail = f"{request.method} {path} is not served here. /docs lists what is."
     return _answer(Problem.of(status, status.name.lower(), detail), error.headers)
 
 
 async def _bad_parameter(_: Request, error: RequestValidationError) -> Response:
-    fault = error.errors()[0]
-    field = str(fault["loc"][-1])
-    detail = f"{field}: {fault['msg']}"
+    first = error.errors()[0]
+    field = str(first["loc"][-1])
+    detail = f"{field}: {first['msg']}"
     return _answer(Problem.of(HTTPStatus.UNPROCESSABLE_ENTITY, Code.BAD_OPTION, detail, field))
 
 
@@ -60,9 +66,8 @@ async def _caller_left(_: Request, __: ClientDisconnect) -> Response:
 
 
 HANDLERS: dict[type[Exception], Callable[..., Any]] = {
-    MicroexprError: _fault,
-    HTTPException: _protocol_fault,
+    MicroexprError: fault,
+    HTTPException: protocol_fault,
     RequestValidationError: _bad_parameter,
     ClientDisconnect: _caller_left,
-    Exception: _fault,  # Starlette goes on to log what only this entry catches.
 }

@@ -20,7 +20,7 @@ def form_options(model: type[_Options], fields: Mapping[str, str]) -> _Options:
     return model.checked(**{name: text for name, text in fields.items() if text})
 
 
-def form_schema(model: type[Checked], *, file: str) -> dict[str, Any]:
+def form_schema(model: type[Checked], *, file: str, file_required: bool = True) -> dict[str, Any]:
     """OpenAPI for a form of the model's fields and one file, which `file` describes."""
     schema = model.model_json_schema()
     properties = {FILE_FIELD: {"type": "string", "format": "binary", "description": file}}
@@ -29,7 +29,7 @@ def form_schema(model: type[Checked], *, file: str) -> dict[str, Any]:
     form = {
         "type": "object",
         "properties": properties,
-        "required": [FILE_FIELD],
+        "required": [FILE_FIELD] * file_required + schema.get("required", []),
         "additionalProperties": False,
     }
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": form}}}}
@@ -43,6 +43,7 @@ def _form_field(field: dict[str, Any], definitions: dict[str, Any]) -> dict[str,
     if value["type"] in ("array", "object"):
         value = {"type": "string"}  # of JSON
     # Given neither a default nor an example, Swagger UI fills in "string" or 0, and sends that.
-    prefill = {"examples": [""]} if field["default"] is None else {"default": field["default"]}
+    default = field.get("default")
+    prefill = {"examples": [""]} if default is None else {"default": default}
     kept = {key: entry for key, entry in value.items() if key not in ("title", "default")}
     return kept | prefill | {"description": field["description"]}

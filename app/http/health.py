@@ -25,7 +25,7 @@ class Ready(Record):
     """The service has analysed a simulated smile, and found it."""
 
     status: Literal["ready"] = Field(default="ready", description="Always this.")
-    device: str = Field(description="Where analyses run, such as `cpu` or `cuda:0`.")
+    device: str = Field(description="Where analyses run, such as `cpu` or `cuda:0, cuda:1`.")
 
 
 @router.get("/healthz", summary="Is it alive?", response_description="It is.")
@@ -44,4 +44,4 @@ async def readyz(service: CurrentService) -> Ready:
     """Ready once the weights are loaded and a self-test has run through every stage."""
     if service.unready_because:
         raise SetupError(Code.UNAVAILABLE, service.unready_because)
-    return Ready(device=str(service.analyzer.engine.device))
+    return Ready(device=service.devices)

@@ -24,6 +24,7 @@ class FormReader:
     """Feed it a body chunk by chunk, then call `finish`. The part `file` is written to `file`."""
 
     def __init__(self, content_type: str, file: BinaryIO) -> None:
+        self.filename = ""
         self._file = file
         self._parts: dict[str, bytearray] = {}
         self._name: str | None = None
@@ -51,11 +52,11 @@ class FormReader:
         except FormParserError as error:
             raise _malformed(str(error)) from error
 
-    def finish(self) -> dict[str, str]:
+    def finish(self, file_required: bool) -> dict[str, str]:
         """Check that the whole form arrived, and return the fields beside the file."""
         if not self._complete:
             raise _malformed("it ends before its closing boundary")
-        if self._parts.pop(FILE_FIELD, None) is None:
+        if self._parts.pop(FILE_FIELD, None) is None and file_required:
             raise _bad_field(FILE_FIELD, "it is missing; send the clip under that name")
         return {name: text.decode(errors="replace") for name, text in self._parts.items()}
 
@@ -64,6 +65,8 @@ class FormReader:
             _, parameters = parse_options_header(bytes(self._header_value))
             if b"name" in parameters:
                 self._begin_part(parameters[b"name"].decode(errors="replace"))
+            if self._name == FILE_FIELD:
+                self.filename = parameters.get(b"filename", b"").decode(errors="replace")
         self._header_name.clear()
         self._header_value.clear()
 

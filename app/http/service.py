@@ -1,5 +1,6 @@
-"""What requests share: the analyzer, whose turn it is, and whether it works."""
+"""What requests share: an analyzer on each device, whose turn it is, and whether they work."""
 
+import gc
 import logging
 from collections.abc import Callable
 from typing import Annotated, TypeVar
@@ -8,7 +9,8 @@ import anyio
 import anyio.to_thread
 from fastapi import Depends, Request
 
-from microexpr.app.analyzer import Analyzer
+from microexpr.app.analyzer import Analyzer, devices
+from microexpr.app.http.admission import Places
 from microexpr.app.settings import Settings
 from microexpr.core.errors import MicroexprError
 
@@ -23,28 +25,50 @@ class Service:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.analyzer = Analyzer(settings)
+        self.places = Places(settings.max_requests)
         self.unready_because: str | None = "Warming up. The first start also fetches the weights."
-        # One analysis uses the whole device, so a second beside it would only add to the memory.
-        self._turn = anyio.CapacityLimiter(1)
+        self.analyzers = [
+            Analyzer(settings.model_copy(update={"device": device}), isolated=True)
+            for device in devices(settings.device)
+        ]
+        self.analyzer = self.analyzers[0]
+        self.running = dict.fromkeys(self.analyzers, 0)
+        at_once = sum(analyzer.engine.clips_at_once for analyzer in self.analyzers)
+        self._turns = anyio.Semaphore(at_once)
+        # The default pool of threads must stay free for uploads and light routes.
+        self._threads = anyio.CapacityLimiter(at_once)
 
-    async def in_turn(self, work: Callable[[], _Result]) -> _Result:
-        """Run blocking work off the event loop, after the work that came before it."""
-        return await anyio.to_thread.run_sync(work, limiter=self._turn)
+    async def in_turn(self, work: Callable[[Analyzer], _Result]) -> _Result:
+        """Run blocking work off the event loop, in order of arrival, on the least busy device."""
+        async with self._turns:
+            analyzer = min(self.analyzers, key=self.running.__getitem__)
+            self.running[analyzer] += 1
+            try:
+                return await anyio.to_thread.run_sync(work, analyzer, limiter=self._threads)
+            finally:
+                self.running[analyzer] -= 1
 
     async def warm_up(self) -> None:
         """Repeat the self-test until it passes, so that a mended fault needs no restart."""
         while True:
             try:
-                await self.in_turn(self.analyzer.self_test)
+                for analyzer in self.analyzers:
+                    await anyio.to_thread.run_sync(analyzer.self_test)
             except Exception as error:
                 self.unready_because = f"The self-test failed: {error}"
                 _log.error(self.unready_because, exc_info=not isinstance(error, MicroexprError))
                 await anyio.sleep(RETRY_SECONDS)
             else:
-                self.unready_because = None
-                _log.info("Ready, on %s.", self.analyzer.engine.device)
-                return
+                break
+        # A full collection would walk all of PyTorch's objects, and hold up every thread meanwhile.
+        gc.freeze()
+        self.unready_because = None
+        _log.info("Ready, on %s.", self.devices)
+
+    @property
+    def devices(self) -> str:
+        """Where analyses run, as in `cuda:0, cuda:1`."""
+        return ", ".join(str(analyzer.engine.device) for analyzer in self.analyzers)
 
 
 async def _service(request: Request) -> Service:

@@ -1,77 +1,97 @@
-"""An upload's life on disk: bounded in size, under a name of ours, and gone afterwards."""
+"""Receiving an upload: only with a place and room for it, bounded in size and in time."""
 
-import os
-import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
-from tempfile import mkstemp
 
+import anyio
 import anyio.to_thread
 from fastapi import Request
+from starlette.exceptions import HTTPException
 
+from microexpr.app.data_folder import require_room, storing_in
 from microexpr.app.http.multipart import FormReader
+from microexpr.app.http.upload_files import upload_file
 from microexpr.app.settings import Settings
-from microexpr.core.errors import Code, SetupError
-from microexpr.core.limits import Limits
 
-_PREFIX = "upload-"
-# Other servers may share the folder, so only a file too old to be in use counts as abandoned.
-_ABANDONED_SECONDS = 24 * 3600
+UPLOAD_PROBLEMS = {
+    400: "The form is malformed.",
+    408: "The upload stalled.",
+    413: "The upload, or the clip in it, is over a limit. `detail` names the limit.",
+    415: "The body is not `multipart/form-data`.",
+    503: "It is `busy`, so send it again after `Retry-After`; or the installation is at fault.",
+    507: "The server's disk has too little room.",
+}
+
+# Enough for 64 senders at once on a line of 5 Mbit/s.
+_SLOWEST_BYTES_A_SECOND = 10_000
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A form's file, and its other fields."""
+    """A form's file, the sender's name for it, and the other fields."""
 
     path: Path
+    filename: str
     fields: dict[str, str]
 
 
 @asynccontextmanager
-async def received_upload(request: Request, settings: Settings) -> AsyncIterator[Upload]:
-    """Stream a request's form to disk. The file is deleted on leaving, whatever happens."""
+async def received_upload(
+    request: Request, settings: Settings, *, file_required: bool = True
+) -> AsyncIterator[Upload]:
+    """Stream a request's form to disk. The file is deleted on leaving, whatever happens.
+
+    Where no file is required and none arrives, the file is empty.
+    """
+    folder = settings.uploads_dir
     declared_bytes = int(request.headers.get("content-length", 0))
     settings.limits.check("upload_bytes", declared_bytes, f"The upload is {declared_bytes:,} bytes")
-    with _storing_in(settings.uploads_dir):
-        settings.uploads_dir.mkdir(parents=True, exist_ok=True)
-        descriptor, name = mkstemp(prefix=_PREFIX, dir=settings.uploads_dir)
-    path = Path(name)
-    try:
-        with _storing_in(settings.uploads_dir), os.fdopen(descriptor, "wb") as file:
+    with request.state.service.places.one(), upload_file(folder) as (path, file):
+
+        def store(chunk: bytes) -> None:
+            # Checked throughout, as other uploads and jobs fill the same disk.
+            require_room(folder, len(chunk), settings.min_free_bytes)
+            form.feed(chunk)
+            file.flush()
+
+        with storing_in(folder):
+            require_room(folder, declared_bytes, settings.min_free_bytes)
             form = FormReader(request.headers.get("content-type", ""), file)
-            async for chunk in _bounded_body(request, settings.limits):
-                await anyio.to_thread.run_sync(form.feed, chunk)
-        yield Upload(path, form.finish())
-    finally:
-        path.unlink(missing_ok=True)
+            async for chunk in _bounded_body(request, settings):
+                await anyio.to_thread.run_sync(store, chunk)
+        yield Upload(path, form.filename, form.finish(file_required))
 
 
-def remove_abandoned(folder: Path) -> None:
-    """Delete the uploads that a killed server left behind."""
-    for path in folder.glob(f"{_PREFIX}*"):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-                path.unlink()
+async def _bounded_body(request: Request, settings: Settings) -> AsyncIterator[bytes]:
+    """A chunked body declares no length, so it is counted as it comes.
 
-
-async def _bounded_body(request: Request, limits: Limits) -> AsyncIterator[bytes]:
-    """A chunked body declares no length, so it is counted as it comes."""
-    size_bytes = 0
-    async for chunk in request.stream():
+    Waiting uses up the sender's time and bytes earn it back, so a trickle ends as a stall does.
+    """
+    chunks, size_bytes = request.stream(), 0
+    left_seconds = settings.upload_timeout_seconds
+    while True:
+        with anyio.move_on_after(left_seconds) as wait:
+            chunk = await anext(chunks)
+        if wait.cancelled_caught:
+            raise _stalled(settings)
+        if not chunk:
+            return
+        earned_seconds = len(chunk) / _SLOWEST_BYTES_A_SECOND
+        left_seconds = wait.deadline - anyio.current_time() + earned_seconds
+        left_seconds = min(left_seconds, settings.upload_timeout_seconds)
         size_bytes += len(chunk)
-        limits.check("upload_bytes", size_bytes, f"The upload is at least {size_bytes:,} bytes")
+        found = f"The upload is at least {size_bytes:,} bytes"
+        settings.limits.check("upload_bytes", size_bytes, found)
         yield chunk
 
 
-@contextmanager
-def _storing_in(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SetupError(
-            Code.UNAVAILABLE,
-            f"The upload could not be stored in {folder} ({error.strerror}). "
-            "Name a writable folder with room for it in MICROEXPR_DATA_DIR.",
-        ) from error
+def _stalled(settings: Settings) -> HTTPException:
+    return HTTPException(
+        HTTPStatus.REQUEST_TIMEOUT,
+        f"The upload fell {settings.upload_timeout_seconds:g} s (MICROEXPR_UPLOAD_TIMEOUT_SECONDS) "
+        f"behind a rate of {_SLOWEST_BYTES_A_SECOND:,} bytes a second. Send it again.",
+        {"Connection": "close"},
+    )

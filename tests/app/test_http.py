@@ -2,20 +2,16 @@
 
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 
 import pytest
-from fastapi.testclient import TestClient
 
 import microexpr
 from microexpr.app.analyzer import Analyzer
 from microexpr.app.http import service
-from microexpr.app.http.api import create_app
 from microexpr.app.settings import Settings
 from microexpr.core.face.weights import ensure_weights
 from microexpr.core.options import Options
-from tests.app.serving import PATIENCE_SECONDS, eventually, post_clip, problem
+from tests.app.serving import eventually, in_process, post_clip, problem
 
 
 @pytest.fixture(scope="module")
@@ -35,10 +31,9 @@ def test_the_regions_come_in_order_with_their_actions(server):
     assert "AU12" in regions[25]["action_units"]
 
 
-def test_the_root_leads_to_a_swagger_ui_served_from_here(server):
-    page = server.client.get("/", follow_redirects=True)
+def test_swagger_ui_is_served_from_here(server):
+    page = server.client.get("/docs")
     assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
-    assert page.url.path == "/docs"
     assert len(assets) == 3
     for asset in assets:
         assert re.match(r"/\w", asset)
@@ -81,7 +76,7 @@ def test_missing_weights_are_explained_and_mended_without_a_restart(clips, tmp_p
     (tmp_path / "mediapipe-0.10.21-py3-none-any.whl").write_bytes(b"an interrupted download")
     settings = Settings(weights_dir=tmp_path, limits={"frames": 12})
 
-    with TestClient(create_app(settings)) as client:
+    with in_process(settings) as client:
         eventually(lambda: "failed" in client.get("/readyz").json()["detail"])
         assert "unreadable" in problem(client.get("/readyz"), 503, "unavailable")["detail"]
         problem(post_clip(client, clips / "still.mp4"), 503, "unavailable")
@@ -93,30 +88,10 @@ def test_missing_weights_are_explained_and_mended_without_a_restart(clips, tmp_p
         problem(post_clip(client, clips / "smile.mp4"), 413, "too_large")
 
 
-def test_an_internal_fault_is_a_500_that_leaves_no_upload(clips, monkeypatch):
+def test_an_internal_fault_is_a_500_that_leaves_no_upload(clips, monkeypatch, caplog):
     monkeypatch.setattr(Analyzer, "analyze", lambda *_: 1 / 0)
-    with TestClient(create_app(Settings()), raise_server_exceptions=False) as client:
+    with in_process(Settings()) as client:
         document = problem(post_clip(client, clips / "smile.mp4"), 500, "internal")
     assert "division" not in document["detail"]
+    assert "ZeroDivisionError" in caplog.text
     assert list(Settings().uploads_dir.iterdir()) == []
-
-
-def test_analyses_take_turns_while_the_health_check_answers(clips, monkeypatch):
-    analyze, started, release = Analyzer.analyze, [], Event()
-
-    def held(*arguments):
-        started.append(arguments)
-        release.wait(PATIENCE_SECONDS)
-        return analyze(*arguments)
-
-    monkeypatch.setattr(Analyzer, "analyze", held)
-    with TestClient(create_app(Settings())) as client, ThreadPoolExecutor() as pool:
-        answers = [pool.submit(post_clip, client, clips / "still.mp4") for _ in range(2)]
-        turn = client.app_state["service"]._turn
-        try:
-            eventually(lambda: started and turn.statistics().tasks_waiting)
-            assert client.get("/healthz").status_code == 200
-            assert len(started) == 1
-        finally:
-            release.set()
-        assert [answer.result().status_code for answer in answers] == [200, 200]

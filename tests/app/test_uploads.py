@@ -1,43 +1,23 @@
 """What a real server does with uploads that are too large, malformed or dropped."""
 
-import os
-import socket
-from contextlib import contextmanager
 from hashlib import sha256
 
 import pytest
-from fastapi.testclient import TestClient
 
-from microexpr.app.http.api import create_app
-from microexpr.app.http.uploads import remove_abandoned
-from microexpr.app.settings import Settings
-from tests.app.serving import PATIENCE_SECONDS, UPLOAD_LIMIT_BYTES, eventually, post_clip, problem
-
-FORM = "multipart/form-data; boundary=edge"
-END = b"--edge--\r\n"
-
-
-def part(name, content):
-    return (
-        f'--edge\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode()
-        + content
-        + b"\r\n"
-    )
+from microexpr.app.http.upload_files import remove_abandoned, upload_file
+from tests.app.serving import (
+    END,
+    FORM,
+    UPLOAD_LIMIT_BYTES,
+    begun_request,
+    eventually,
+    part,
+    problem,
+)
 
 
 def post_body(server, body, content_type=FORM):
     return server.client.post("/v1/analyze", content=body, headers={"content-type": content_type})
-
-
-@contextmanager
-def begun_request(server, length_bytes):
-    address = ("127.0.0.1", server.client.base_url.port)
-    with socket.create_connection(address, PATIENCE_SECONDS) as connection:
-        connection.sendall(
-            f"POST /v1/analyze HTTP/1.1\r\nHost: localhost\r\nContent-Type: {FORM}\r\n"
-            f"Content-Length: {length_bytes}\r\n\r\n".encode()
-        )
-        yield connection
 
 
 def test_an_upload_declared_too_large_is_refused_before_it_is_sent(server):
@@ -105,16 +85,16 @@ def test_a_malformed_form_is_a_problem(server, body, content_type, status, code,
     assert server.uploads() == []
 
 
-def test_a_data_folder_that_cannot_be_written_is_the_installations_fault(clips):
-    with TestClient(create_app(Settings(data_dir=clips / "empty.mp4"))) as client:
-        response = post_clip(client, clips / "still.mp4")
-    assert "MICROEXPR_DATA_DIR" in problem(response, 503, "unavailable")["detail"]
-
-
-def test_only_old_uploads_count_as_abandoned(tmp_path):
-    for name in ("upload-old", "upload-new", "notes"):
-        (tmp_path / name).touch()
-    for name in ("upload-old", "notes"):
-        os.utime(tmp_path / name, (0, 0))
-    remove_abandoned(tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {"upload-new", "notes"}
+def test_only_uploads_that_no_server_holds_count_as_abandoned(tmp_path):
+    (tmp_path / "upload-left").write_bytes(b"a face")
+    (tmp_path / "upload-just-made").touch()
+    (tmp_path / "notes").write_bytes(b"not an upload")
+    with upload_file(tmp_path) as (held, file):
+        file.write(b"a face")
+        file.flush()
+        remove_abandoned(tmp_path)
+        assert {path.name for path in tmp_path.iterdir()} == {
+            held.name,
+            "upload-just-made",
+            "notes",
+        }
