@@ -21,6 +21,7 @@ from microexpr.core.anatomy.layout import BROWS, NOSE, OUTER_LIPS
 from microexpr.core.anatomy.regions import region_polygons
 from microexpr.core.engine import Engine
 from microexpr.core.media.encode import write_video
+from microexpr.core.records import Floats
 from microexpr.core.results import Analysis
 from microexpr.core.simulation.portrait import Portrait
 from microexpr.core.simulation.render import Simulation
@@ -47,11 +48,26 @@ class Studio:
         shape = expression(code, portrait.landmarks, self.rng)
         return Scene(movements=(Movement(shape, peak_px, course),))
 
-    def film(self, portrait: Portrait, scene: Scene) -> tuple[Simulation, Analysis]:
+    def record(self, portrait: Portrait, scene: Scene, path: Path) -> Simulation:
         simulation = Simulation(portrait, replace(scene, seed=int(self.rng.integers(2**31))))
+        write_video(path, simulation.frames(), fps=scene.fps)
+        return simulation
+
+    def film(self, portrait: Portrait, scene: Scene) -> tuple[Simulation, Analysis]:
         with tempfile.TemporaryDirectory() as folder:
-            write_video(Path(folder) / "clip.mp4", simulation.frames(), fps=scene.fps)
-            return simulation, microexpr.analyze(Path(folder) / "clip.mp4")
+            path = Path(folder) / "clip.mp4"
+            return self.record(portrait, scene, path), microexpr.analyze(path)
+
+
+def clm_score(measured: Floats, truth: Floats, apex: int) -> tuple[float, float]:
+    """The mean squared error of curves `(T, 66)`, and their size in row `apex` over the truth's.
+
+    The size is of the landmarks that move by over half a pixel, and NaN if none does.
+    """
+    measured, truth = measured[:, SCORED_LANDMARKS], truth[:, SCORED_LANDMARKS]
+    leading = truth[apex] > 0.5
+    size = measured[apex, leading].sum() / truth[apex, leading].sum() if leading.any() else np.nan
+    return np.mean((measured - truth) ** 2), size
 
 
 def share(flags: list[bool]) -> str:
@@ -60,7 +76,7 @@ def share(flags: list[bool]) -> str:
 
 def moving(studio: Studio) -> None:
     """Every action of the class table at 1 px, twice on both sides and once on each."""
-    found, errors, sizes, clm_errors, named = [], [], [], [], []
+    found, errors, clm_scores, named = [], [], [], []
     right: Counter[str] = Counter()
     sides = ("", "", "L", "R")
     for label, code in ACTIONS:
@@ -68,11 +84,8 @@ def moving(studio: Studio) -> None:
             portrait, course, acted = next(studio.portraits), studio.course(), one_sided(code, side)
             simulation, analysis = studio.film(portrait, studio.act(portrait, acted, course))
             truth = np.linalg.norm(simulation.motion_px(analysis.face.landmarks), axis=-1)
-            measured, truth = analysis.curves.clm[:, SCORED_LANDMARKS], truth[:, SCORED_LANDMARKS]
-            clm_errors.append(np.mean((measured - truth) ** 2))
             apex = int(course.apex_frame)
-            if (leading := truth[apex] > 0.5).any():
-                sizes.append(measured[apex, leading].sum() / truth[apex, leading].sum())
+            clm_scores.append(clm_score(analysis.curves.clm, truth, apex))
             event = analysis.event
             found.append(
                 bool(event and course.onset_frame < event.apex_frame < course.offset_frame)
@@ -91,8 +104,9 @@ def moving(studio: Studio) -> None:
     for name, error in zip(names, np.abs(errors).T, strict=True):
         print(f"  {name}: off by {np.nanmean(error):.2f} frames, null in {np.isnan(error).sum()}")
     print(f"  first action unit is one that was made: {share(named)}")
+    clm_errors, sizes = np.transpose(clm_scores)
     print(f"  CLM curves: RMS error {np.sqrt(np.mean(clm_errors)):.3f} px")
-    print(f"  size of the moving landmarks at the apex: {np.mean(sizes):.2f} of the truth")
+    print(f"  size of the moving landmarks at the apex: {np.nanmean(sizes):.2f} of the truth")
     print(
         f"  starter UAR {np.mean([*recalls.values()]):.3f}:",
         *(f"{k} {v:.2f}" for k, v in recalls.items()),
