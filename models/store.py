@@ -1,12 +1,12 @@
 """A folder of named models, and the built-in starter."""
 
 import logging
-import os
 import re
+from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from microexpr.core.errors import Code, InputError
+from microexpr.core.files import write_atomically
 from microexpr.models.card import Card
 from microexpr.models.model import Model
 from microexpr.models.model_file import SUFFIX, model_bytes, read_model
@@ -31,7 +31,8 @@ class ModelStore:
 
     def get(self, name: str) -> Model:
         """The model of that name. A file copied into the folder goes by the file's name."""
-        return read_model(self._existing(name)).renamed(name)
+        path = self._existing(name)
+        return _read(path, _revision(path)).renamed(name)
 
     def cards(self) -> list[Card]:
         """Every model's card. A damaged file is logged, so that it doesn't hide the others."""
@@ -60,17 +61,15 @@ class ModelStore:
         name = model.card.name
         self.require_free(name, overwrite=overwrite)
         self.folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=self.folder, prefix=".saving-") as scratch:
-            draft = Path(scratch, name)
-            with draft.open("wb") as file:
-                file.write(model_bytes(model))
-                file.flush()
-                os.fsync(file.fileno())
-            try:
-                # Unlike a rename, a link fails if another process has just taken the name.
-                (os.replace if overwrite else os.link)(draft, self._path(name))
-            except FileExistsError:
-                raise _taken(name) from None
+        try:
+            write_atomically(self._path(name), model_bytes(model), overwrite=overwrite)
+        except FileExistsError:
+            raise _taken(name) from None
+
+    def holds(self, model: Model) -> bool:
+        """Whether this very model is stored under its name."""
+        path = self._path(model.card.name)
+        return path.exists() and path.read_bytes() == model_bytes(model)
 
     def export(self, name: str) -> bytes:
         """The model as the contents of one file, which `import_file` reads."""
@@ -99,6 +98,20 @@ class ModelStore:
             detail = f"There is no model named {name!r}. The models are: {', '.join(names)}."
             raise InputError(Code.BAD_OPTION, detail, "model")
         return self._path(name)
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, revision: tuple[int, ...] | None) -> Model:
+    return read_model(path)
+
+
+def _revision(path: Path) -> tuple[int, ...] | None:
+    """It changes when any process replaces the file or writes over it."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None  # Reading it will say why.
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _taken(name: str) -> InputError:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,6 +14,7 @@ from pydantic import ValidationError
 
 from microexpr import core, models
 from microexpr.core.features.catalogue import Feature
+from microexpr.core.files import write_atomically
 from microexpr.core.options import Options
 from microexpr.core.records import Floats, Notice, Record
 from microexpr.core.results import Event
@@ -67,12 +67,8 @@ class Entry:
         return self.folder / f"{feature}.npz".replace(":", ",")
 
     def _write(self, path: Path, contents: bytes) -> None:
-        """By a rename, so that no reader sees a part, even of a run that was killed."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=self.folder, prefix=".writing-") as scratch:
-            draft = Path(scratch, path.name)
-            draft.write_bytes(contents)
-            draft.replace(path)
+        write_atomically(path, contents)
 
 
 class FeatureCache:
