@@ -89,6 +89,10 @@ class Settings(BaseSettings):
     def jobs_dir(self) -> Path:
         return self.data_dir / "jobs"
 
+    @property
+    def workers_dir(self) -> Path:
+        return self.data_dir / "workers"
+
     @classmethod
     def from_environment(cls) -> Self:
         """Read the variables, or raise a `SetupError` that names the one at fault."""

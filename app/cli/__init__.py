@@ -17,12 +17,14 @@ from microexpr.app.cli.serve import serve
 from microexpr.app.cli.simulate import simulate
 from microexpr.app.cli.spot import spot
 from microexpr.app.cli.weights import weights
+from microexpr.app.cli.worker import worker
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (
     analyze,
     spot,
     serve,
+    worker,
     evaluate,
     compare,
     agreement,

@@ -6,6 +6,7 @@ from microexpr.models.card import Card, FeatureSpec
 from microexpr.models.experiments.learnable import extract_learnable
 from microexpr.models.experiments.outcome import Outcome
 from microexpr.models.extraction.dataset import Extractor, read_dataset
+from microexpr.models.model import Model
 from microexpr.models.options import TrainOptions
 from microexpr.models.store import ModelStore
 from microexpr.models.svm.grids import named_grid
@@ -21,8 +22,15 @@ class Training(Outcome):
 def train_model(
     folder: Path, options: TrainOptions, extractor: Extractor, store: ModelStore
 ) -> Training:
-    """Score the procedure on held-out subjects, fit it to all, and store the model."""
+    """Fit a model and store it. A name that is taken is refused before any work is done."""
     store.require_free(options.name, overwrite=options.overwrite)
+    model, training = fit_model(folder, options, extractor)
+    store.save(model, overwrite=options.overwrite)
+    return training
+
+
+def fit_model(folder: Path, options: TrainOptions, extractor: Extractor) -> tuple[Model, Training]:
+    """Score the procedure on held-out subjects, and then fit it to all."""
     dataset = read_dataset(folder, options)
     (feature,) = options.variants
     extraction = extract_learnable(dataset, options, [feature], extractor)
@@ -45,6 +53,5 @@ def train_model(
         **options.model_dump(include={"name", "credit", "notes", "folds", "metric"}),
         progress=extractor.progress,
     )
-    store.save(model, overwrite=options.overwrite)
     settings = options.model_dump(mode="json")
-    return Training(card=model.card, data=extraction.coverage, settings=settings)
+    return model, Training(card=model.card, data=extraction.coverage, settings=settings)

@@ -1,0 +1,106 @@
+"""A job's result as a file. A batch's is made a clip at a time, so that memory stays flat."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from microexpr.app.jobs.folder import JobFolder
+from microexpr.app.jobs.records import SHAPES, BatchClip, JobKind
+from microexpr.app.reports.cards import card_sections
+from microexpr.app.reports.data import data_sections
+from microexpr.app.reports.evaluation import evaluation_report
+from microexpr.app.reports.page import Report
+from microexpr.core.errors import Code, InputError
+from microexpr.core.exports.columns import Result
+from microexpr.core.exports.export import export
+from microexpr.core.exports.formats import Format
+from microexpr.core.tables import Cell, csv_bytes
+from microexpr.models.experiments.evaluate import DatasetEvaluation
+from microexpr.models.experiments.train import Training
+
+
+class Download(NamedTuple):
+    """How the file's name ends, and its contents."""
+
+    suffix: str
+    chunks: Iterable[bytes]
+
+
+def download(folder: JobFolder, form: str) -> Download:
+    """Raises an `InputError`, before any chunk, if there is no such result."""
+    kind = folder.order.kind
+    if form not in SHAPES[kind].formats:
+        choices = ", ".join(SHAPES[kind].formats)
+        detail = f"format: {form!r} is no format of the job's kind, {kind}. Choose among {choices}."
+        raise InputError(Code.BAD_OPTION, detail, "format")
+    if kind is JobKind.BATCH:
+        return _of_batch(folder.parts(), form)
+    if form == "json":
+        return Download(".json", list(folder.parts()))
+    match result := folder.result():
+        case DatasetEvaluation():
+            return Download(".html", [evaluation_report(result).html()])
+        case Training():
+            sections = [*data_sections(result.data), *card_sections(result.card)]
+            return Download(".html", [Report("Training", result, sections, []).html()])
+        case _:
+            return Download(Format(form).suffix, [_export(result, form, folder.order.name)])
+
+
+def _export(result: Result, form: str, name: str) -> bytes:
+    # An ELAN file holds an absolute path too, which must not be one of the server's.
+    return export(result, form, Path("/", name) if form == Format.EAF else name)
+
+
+def _of_batch(parts: Iterator[bytes], form: str) -> Download:
+    clips = map(BatchClip.model_validate_json, parts)
+    if form == "json":
+        return Download(".json", _json(parts))
+    if form == "clips":
+        header = "source", "events", "warnings", "error", "detail"
+        return Download(".clips.csv", [csv_bytes(header, map(_summary, clips))])
+    suffix = Format(form).suffix
+    files = ((c.name + suffix, _export(c.analysis, form, c.name)) for c in clips if c.analysis)
+    if suffix.endswith(".csv"):
+        return Download(suffix, _one_table(table for _, table in files))
+    return Download(f"{suffix}.zip", _zipped(files))
+
+
+def _json(parts: Iterable[bytes]) -> Iterator[bytes]:
+    yield b'{"clips":['
+    for number, part in enumerate(parts):
+        yield b"," + part if number else part
+    yield b"]}"
+
+
+def _summary(clip: BatchClip) -> list[Cell]:
+    if clip.error:
+        return [clip.name, None, None, clip.error.code, clip.error.detail]
+    assert clip.analysis
+    warnings = " ".join(notice.code for notice in clip.analysis.warnings)
+    return [clip.name, len(clip.analysis.events), warnings, None, None]
+
+
+def _one_table(tables: Iterable[bytes]) -> Iterator[bytes]:
+    """The clips share their options, and so their header."""
+    for number, table in enumerate(tables):
+        yield table.partition(b"\n")[2] if number else table
+
+
+def _zipped(files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    chunks: list[bytes] = []
+
+    def write(data: bytes) -> int:
+        chunks.append(data)
+        return len(data)
+
+    # Given nothing to seek with, `ZipFile` never goes back to what has been sent.
+    pipe: Any = SimpleNamespace(write=write, flush=lambda: None)
+    with ZipFile(pipe, "w", ZIP_DEFLATED) as archive:
+        for name, contents in files:
+            archive.writestr(name, contents)
+            yield b"".join(chunks)
+            chunks.clear()
+    yield b"".join(chunks)

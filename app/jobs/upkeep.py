@@ -1,0 +1,82 @@
+"""What every worker does besides its tasks, so that no job waits for an operator."""
+
+import logging
+import time
+from contextlib import suppress
+from http import HTTPStatus
+
+from dbos import DBOS
+
+from microexpr.app.jobs.batch import keep_clip
+from microexpr.app.jobs.folder import JobFolder
+from microexpr.app.jobs.jobs import Jobs
+from microexpr.app.jobs.presence import Watch
+from microexpr.app.jobs.queue import Lane, Task
+from microexpr.app.jobs.records import Status
+from microexpr.app.problem import Problem
+from microexpr.core.errors import MicroexprError
+
+# A folder that has no order is being made, unless it is older than this.
+_ORPHANED_SECONDS = 600
+_CRASHED = Problem.of(
+    HTTPStatus.INTERNAL_SERVER_ERROR,
+    "worker_crashed",
+    "Every worker that took this on died, as when memory runs out. Their log may say more.",
+)
+_log = logging.getLogger(__name__)
+
+
+class Upkeep:
+    """Each step is safe to repeat, and for several workers to take at once."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs, self._queue = jobs, jobs.queue
+        self._watch = Watch(jobs.settings)
+        self._sweep_due = 0.0
+        self._tidied: set[str] = set()
+
+    def run(self) -> None:
+        """One round."""
+        self._relieve_the_dead()
+        self._try_suspects()
+        self._queue.forget(self._queue.find(status=["SUCCESS", "ERROR"], limit=1000))
+        if time.monotonic() >= self._sweep_due:
+            self._sweep()
+            self._sweep_due = time.monotonic() + self._jobs.settings.worker_timeout_seconds
+
+    def _relieve_the_dead(self) -> None:
+        busy = {str(task.executor_id) for task in self._queue.find(status="PENDING")}
+        if dead := self._watch.silent(busy):
+            _log.warning("Passing on the tasks of %s, silent for too long.", ", ".join(dead))
+            DBOS.recover_workflows(dead)
+
+    def _try_suspects(self) -> None:
+        """A task may only have been beside the one that kills, so it runs apart before it fails."""
+        for suspect in self._queue.find(status="MAX_RECOVERY_ATTEMPTS_EXCEEDED"):
+            if suspect.queue_name != Lane.SUSPECTS:
+                self._queue.hand_back([suspect], Lane.SUSPECTS)
+                continue
+            _log.error("Giving up the task %s, whose workers keep dying.", suspect.workflow_id)
+            task = Task.of(suspect.workflow_id)
+            folder = JobFolder(self._jobs.settings.jobs_dir / task.job_id)
+            if task.clip is None:
+                folder.end(Status.FAILED, _CRASHED)
+            elif folder.is_open:
+                keep_clip(folder, task.clip, _CRASHED)
+            self._queue.forget([suspect])
+
+    def _sweep(self) -> None:
+        """Queue each open job that has no task, and delete what a crash has left lying."""
+        for folder in self._jobs.folders():
+            is_lost = folder.is_open and not self._queue.find(workflow_id_prefix=folder.id, limit=1)
+            # One that is damaged, or is deleted meanwhile, must not stop the round.
+            with suppress(MicroexprError, FileNotFoundError):
+                if is_lost:
+                    self._queue.add(Task(folder.id), folder.order.kind)
+                elif not (folder.is_open or folder.id in self._tidied):
+                    self._tidy(folder)
+
+    def _tidy(self, folder: JobFolder) -> None:
+        if folder.exists or time.time() - folder.path.stat().st_mtime > _ORPHANED_SECONDS:
+            folder.tidy()
+            self._tidied.add(folder.id)
