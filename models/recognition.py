@@ -1,5 +1,8 @@
 """The whole analysis: the measurements, further features, and a model's reading of each event."""
 
+from dataclasses import replace
+
+from microexpr.core.analysis import Study
 from microexpr.core.engine import Engine
 from microexpr.core.events.speech import find_speech
 from microexpr.core.features.catalogue import parse_features
@@ -20,6 +23,11 @@ _FORCED = Notice(
 
 def analyze(source: Source, options: Options, *, engine: Engine, store: ModelStore) -> Analysis:
     """Analyse one clip. Raises `InputError` if the clip or the options are at fault."""
+    return studied(source, options, engine=engine, store=store).analysis
+
+
+def studied(source: Source, options: Options, *, engine: Engine, store: ModelStore) -> Study:
+    """The same analysis with the evidence behind it, for pictures."""
     reader = EmotionReader(store.get(options.model), options)
     asked = parse_features(options.features) if options.features else {}
     windows = Windows(source, options, engine)
@@ -44,7 +52,7 @@ def analyze(source: Source, options: Options, *, engine: Engine, store: ModelSto
     ]
     event = max(events, key=lambda each: each.score, default=None)
     forced = emotion_of(None) if options.force_emotion and event is None else None
-    return analysis.model_copy(
+    whole = analysis.model_copy(
         update={
             "events": events,
             "event": event,
@@ -53,3 +61,4 @@ def analyze(source: Source, options: Options, *, engine: Engine, store: ModelSto
             "warnings": analysis.warnings + reader.warnings(unfamiliar) + [_FORCED] * bool(forced),
         }
     )
+    return replace(windows.study, analysis=whole)

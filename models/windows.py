@@ -27,7 +27,7 @@ class Windows:
     """Examines a clip, and gives any feature of its whole range or of one of its events."""
 
     def __init__(self, source: Source, options: Options, engine: Engine) -> None:
-        self._source, self._options, self._engine = source, options, engine
+        self._source, self.options, self._engine = source, options, engine
         self._whole = self._examine(options)
         self.study = self._whole.study
         self.analysis = self.study.analysis
@@ -36,7 +36,7 @@ class Windows:
 
     def vector(self, feature: Feature, event: Event | None, like: Options | None = None) -> Floats:
         """Of the event, or else the whole range; with the preset and alignment of `like`."""
-        options = self._options
+        options = self.options
         if like is not None and Method.of(like) != Method.of(options):
             options = options.model_copy(
                 update={"preset": like.preset, "alignment": like.alignment}
@@ -77,4 +77,4 @@ class Windows:
 
     @cached_property
     def _landmarks(self) -> dict[int, Floats]:
-        return landmarks_by_frame(self._whole.study, self._options, self._engine)
+        return landmarks_by_frame(self._whole.study, self.options, self._engine)

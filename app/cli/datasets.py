@@ -9,6 +9,7 @@ import typer
 
 from microexpr.app.cli.fields import expand_options
 from microexpr.app.cli.output import AsJson, print_result
+from microexpr.app.cli.pages import ReportPath, write_report
 from microexpr.app.cli.paths import writable
 from microexpr.models.options import (
     CompareOptions,
@@ -27,20 +28,11 @@ if TYPE_CHECKING:
 _Dataset = Annotated[
     Path, typer.Argument(metavar="DATASET", help="The folder that holds the clips, at any depth.")
 ]
-_ReportPath = Annotated[
-    Path | None,
-    typer.Option(
-        "--report",
-        metavar="FILE.html",
-        callback=writable(".html", ".htm"),
-        help="Also write the tables and plots as one page that works offline.",
-    ),
-]
 
 
 @expand_options
 def evaluate(
-    dataset: _Dataset, options: EvaluateOptions, report: _ReportPath = None, as_json: AsJson = False
+    dataset: _Dataset, options: EvaluateOptions, report: ReportPath = None, as_json: AsJson = False
 ) -> None:
     """Score emotion recognition on held-out clips of a dataset."""
     from microexpr.app.reports.evaluation import evaluation_report
@@ -53,7 +45,7 @@ def evaluate(
 
 @expand_options
 def compare(
-    dataset: _Dataset, options: CompareOptions, report: _ReportPath = None, as_json: AsJson = False
+    dataset: _Dataset, options: CompareOptions, report: ReportPath = None, as_json: AsJson = False
 ) -> None:
     """Score every feature, as in the MDMO paper's tables."""
     from microexpr.app.reports.comparison import comparison_report
@@ -66,7 +58,7 @@ def compare(
 
 @expand_options
 def agreement(
-    dataset: _Dataset, options: DatasetOptions, report: _ReportPath = None, as_json: AsJson = False
+    dataset: _Dataset, options: DatasetOptions, report: ReportPath = None, as_json: AsJson = False
 ) -> None:
     """Compare measured onsets, apexes and offsets with coded ones."""
     from microexpr.app.reports.agreement import agreement_report
@@ -128,5 +120,4 @@ def _publish(result: "BaseModel", report: "Report", path: Path | None, as_json: 
     """Standard output comes first, so that a page that can't be written loses nothing."""
     print_result(result, report.sections, as_json=as_json)
     if path is not None:
-        path.write_bytes(report.html())
-        typer.echo(f"Wrote {path}", err=True)
+        write_report(path, report)

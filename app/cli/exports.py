@@ -23,7 +23,7 @@ Formats = Annotated[
 Folder = Annotated[
     Path, typer.Option("--out", metavar="FOLDER", file_okay=False, help="Where exports go.")
 ]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace exports that exist.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
 
 class Exports:

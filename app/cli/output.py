@@ -7,7 +7,7 @@ import typer
 from pydantic import BaseModel
 
 from microexpr.app.cli.text import printable
-from microexpr.app.reports.section import Section
+from microexpr.app.reports.section import WARNING, Section
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 
@@ -44,8 +44,8 @@ def print_sections(sections: Iterable[Section]) -> None:
                 overflow="fold",
             )
         for row in section.rows:
-            table.add_row(*map(text, row))
-        console.print(text(section.title, "bold"))
+            table.add_row(*map(text, row), style="yellow" if row[0] == WARNING else None)
+        console.print(text(section.title, "bold"), soft_wrap=True)
         console.print(Padding(table, (0, 0, 0, 2), expand=False))
         if section.note:
             console.print(Padding(text(section.note, "italic"), (0, 0, 0, 2), expand=False))

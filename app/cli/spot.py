@@ -9,6 +9,7 @@ from microexpr.app.cli.exports import Exports, Folder, Formats, Overwrite
 from microexpr.app.cli.fields import expand_options
 from microexpr.app.cli.inputs import for_each
 from microexpr.app.cli.output import print_result
+from microexpr.app.cli.pages import ReportPath, check_target, write_report
 from microexpr.core.exports.formats import Format
 from microexpr.core.spotting.options import SpotOptions
 
@@ -31,6 +32,7 @@ def spot(
     sheet_first_frame: Annotated[
         int, typer.Option(min=0, help="What the sheet calls a video's first frame.")
     ] = 1,
+    report: ReportPath = None,
     formats: Formats = None,
     out: Folder = Path(),
     overwrite: Overwrite = False,
@@ -47,6 +49,7 @@ def spot(
     from microexpr.models.spotting.coded import CodedRecording
     from microexpr.models.spotting.scores import Trial, score_spotting
 
+    check_target("report", report, recordings, may_exist=True)
     coding = read_coding(labels) if labels else None
     exports = Exports(recordings, formats, out, overwrite)
     if Format.CURVES in exports.formats:
@@ -63,6 +66,15 @@ def spot(
             result = result.model_copy(update={"warnings": result.warnings + coded.warnings})
         exports.write(recording, result)
         print_result(result, spotting_sections(str(recording), result), as_json=as_json)
+        if report:
+            from microexpr.app.reports.recording import recording_report, strongest_stills
+
+            with shown_progress("Picturing events") as progress:
+                stills = strongest_stills(recording, result, options, analyzer.engine, progress)
+            scores = [*score_sections(score_spotting(trials))] if trials else []
+            write_report(
+                report, recording_report(recording.absolute().name, result, stills, scores)
+            )
 
     status = for_each(recordings, work, as_json=as_json)
     if trials:

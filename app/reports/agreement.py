@@ -29,7 +29,7 @@ def agreement_report(result: DatasetAgreement) -> Report:
     if anovas := [_anova_row(each) for each in (result.paper_anova, result.anova) if each]:
         note = "It asks only whether the means differ. A large p is no evidence of agreement."
         sections.append(Section("Repeated-measures ANOVA of the apex", anovas, note=note))
-    return Report("Agreement with the coder", result, sections, [differences_figure(result)])
+    return Report.of(result, "Agreement with the coder", sections, [differences_figure(result)])
 
 
 def _rows(summary: Summary, prefix: str) -> list[list[str]]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from microexpr.app.figures.confusion import confusion_figure
 from microexpr.app.figures.weights import weight_figure
 from microexpr.app.reports.data import data_sections
 from microexpr.app.reports.page import Report
@@ -37,7 +38,9 @@ def comparison_report(result: Comparison) -> Report:
             for title, each in result.features.items()
         ),
     ]
-    return Report("Comparison of features", result, sections, [weight_figure(result.weight_curves)])
+    title, first = next(iter(result.features.items()))
+    figures = weight_figure(result.weight_curves), confusion_figure(first, f"Confusion of {title}")
+    return Report.of(result, "Comparison of features", sections, figures)
 
 
 def _table_2(result: Comparison) -> Section:

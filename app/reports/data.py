@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from microexpr.app.reports.section import ABSENT, Section, counted
+from microexpr.app.reports.section import ABSENT, WARNING, Section, counted
 from microexpr.models.datasets.records import Cause
 from microexpr.models.experiments.export import Export
 from microexpr.models.extraction.coverage import Coverage
@@ -28,8 +28,8 @@ def data_sections(data: Coverage, title: str = "Data") -> Iterator[Section]:
         ("Classes", counted(data.class_counts) or "none"),
         ("No event", f"{no_event}: {_some(data.no_event)}" if data.no_event else no_event),
         *(("Left out", f"{reason} {_clips(clips)}") for reason, clips in left_out.items()),
-        *(("Warning", f"{notice.message} [{notice.code}]") for notice in data.warnings),
-        *(("Warning", f"{w.message} [{w.code}] {_clips(w.clips)}") for w in data.clip_warnings),
+        *((WARNING, f"{notice.message} [{notice.code}]") for notice in data.warnings),
+        *((WARNING, f"{w.message} [{w.code}] {_clips(w.clips)}") for w in data.clip_warnings),
     ]
     yield Section(title, rows)
     faults = [(row.line, f"{row.subject}/{row.clip}", row.reason) for row in bad]

@@ -1,5 +1,6 @@
 """The report of `evaluate`."""
 
+from microexpr.app.figures.confusion import confusion_figure
 from microexpr.app.figures.weights import weight_figure
 from microexpr.app.reports.data import data_sections
 from microexpr.app.reports.page import Report
@@ -31,5 +32,7 @@ def evaluation_report(result: DatasetEvaluation) -> Report:
         Section("What each fold chose", choices, ("Fold", "Feature", "SVM"), is_appendix=True),
         Section("Each clip's prediction", predictions, header, is_appendix=True),
     ]
-    figures = [weight_figure([result.weight_curve])] if result.weight_curve else []
-    return Report(f"Evaluation of {' or '.join(result.variants)}", result, sections, figures)
+    figures = [confusion_figure(result)]
+    if result.weight_curve:
+        figures.append(weight_figure([result.weight_curve]))
+    return Report.of(result, f"Evaluation of {' or '.join(result.variants)}", sections, figures)

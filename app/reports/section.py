@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 ABSENT = "–"
+WARNING = "Warning"  # the name of a row that is made to stand out
 _NUMBER = re.compile(rf"[-+]?\d[\d.% ()–/]*|{ABSENT}|")
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from microexpr.app.reports.section import ABSENT, Section, counted
+from microexpr.app.reports.section import ABSENT, WARNING, Section, counted
 from microexpr.core.exports.columns import facs_code
 from microexpr.core.media.notices import listed
 from microexpr.core.spotting.results import SpottedEvent, Spotting, Stretch
@@ -14,6 +14,13 @@ _MOST_EVENTS = 30
 
 def spotting_sections(name: str, result: Spotting) -> Iterator[Section]:
     """An overview, and the strongest events."""
+    yield overview_section(name, result)
+    if result.events:
+        yield ranked_section("Candidates for a coder", result, _MOST_EVENTS)
+
+
+def overview_section(title: str, result: Spotting) -> Section:
+    """The recording's extent, the counts, and the warnings."""
     clip = result.clip
     extent = f"{clip.frames} frames ({_clock(clip.frames / clip.fps)}) at {clip.fps:.5g} fps"
     overview = [
@@ -22,13 +29,21 @@ def spotting_sections(name: str, result: Spotting) -> Iterator[Section]:
         ("Blinks", str(len(result.blinks))),
         ("Speech", _frames(result.speech)),
         ("Unmeasured", _frames(result.unmeasured)),
-        *(("Warning", f"{warning.message} [{warning.code}]") for warning in result.warnings),
+        *((WARNING, f"{warning.message} [{warning.code}]") for warning in result.warnings),
     ]
-    yield Section(name, overview)
-    if strongest := sorted(result.events, key=lambda event: event.rank)[:_MOST_EVENTS]:
-        header = ("Rank", "Time", "Frames", "Kind", "Score", "Actions", "Emotion")
-        rows = [_event_row(event, result) for event in strongest]
-        yield Section("Candidates for a coder", rows, header, _note(result))
+    return Section(title, overview)
+
+
+def ranked(result: Spotting) -> list[SpottedEvent]:
+    """The events, the strongest first."""
+    return sorted(result.events, key=lambda event: event.rank)
+
+
+def ranked_section(title: str, result: Spotting, most: int) -> Section:
+    """A row for each of the strongest events."""
+    header = ("Rank", "Time", "Frames", "Kind", "Score", "Actions", "Emotion")
+    rows = [_event_row(event, result) for event in ranked(result)[:most]]
+    return Section(title, rows, header, _note(result, most))
 
 
 def score_sections(scores: SpottingScores) -> Iterator[Section]:
@@ -61,11 +76,11 @@ def _event_row(event: SpottedEvent, result: Spotting) -> list[str]:
     ]
 
 
-def _note(result: Spotting) -> str:
+def _note(result: Spotting, most: int) -> str:
     sentences = ["Frames are the onset, apex and offset."]
     if any(event.unfamiliar for event in result.events):
         sentences.append("A ? after an emotion marks a movement unlike the model's training.")
-    if (more := len(result.events) - _MOST_EVENTS) > 0:
+    if (more := len(result.events) - most) > 0:
         sentences.append(f"--export events also lists the {more} weaker ones.")
     if emotion := next((event.emotion for event in result.events if event.emotion), None):
         sentences.append(

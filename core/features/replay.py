@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ import numpy as np
 from microexpr.core.anatomy.layout import transform
 from microexpr.core.engine import Engine
 from microexpr.core.flow.filters import halve
+from microexpr.core.media.clip import Frame
 from microexpr.core.options import Options
 from microexpr.core.records import Floats
 from microexpr.core.tracking.tracker import Tracked, Tracker
@@ -44,12 +46,26 @@ def landmarks_by_frame(study: Study, options: Options, engine: Engine) -> dict[i
         }
 
 
-def _replay(study: Study, options: Options, engine: Engine) -> Generator[tuple[int, Tracked]]:
-    """Each measured frame with its row."""
+def followed(study: Study, options: Options, engine: Engine) -> Generator[tuple[Frame, Tracked]]:
+    """Every frame of the source with its pose. Advance it while the engine is `computing`."""
     reference, measurement = study.reference, study.measurement
     landmarker = None if options.landmarks else engine.landmarker(options.landmark_backend)
     tracker = Tracker(measurement.canvas, reference.frame, [*reference.others.values()], landmarker)
+    # `itertools.tee` would hold on to dozens of frames that both sides have had.
+    waiting: deque[Frame] = deque()
+
+    def noted(frame: Frame) -> Frame:
+        waiting.append(frame)
+        return frame
+
     with closing(study.clip.frames()) as frames:
-        for row, tracked in enumerate(tracker.follow(frames, with_landmarks=False)):
-            if measurement.measured[row]:
+        for tracked in tracker.follow(map(noted, frames), with_landmarks=False):
+            yield waiting.popleft(), tracked
+
+
+def _replay(study: Study, options: Options, engine: Engine) -> Generator[tuple[int, Tracked]]:
+    """Each measured frame with its row."""
+    with closing(followed(study, options, engine)) as frames:
+        for row, (_, tracked) in enumerate(frames):
+            if study.measurement.measured[row]:
                 yield row, tracked

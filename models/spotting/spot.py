@@ -87,15 +87,21 @@ def _measured_alone(
             "alignment": trained.alignment,
         }
     )
+    return on_its_face(source, alone, engine, event, face).vector(feature, None)
+
+
+def on_its_face(
+    source: Source, options: Options, engine: Engine, event: SpottedEvent, face: FaceInfo
+) -> Windows:
+    """Examine the range of `options` on the face that lies where the event's did."""
     corner = np.array(event.box_px[:2])
     if options.landmarks is None:
         # Sizes may have changed since `face` chose one, so each rank is tried until none is left.
         with suppress(InputError):
             for rank in count():
-                windows = Windows(source, alone.model_copy(update={"face": rank}), engine)
+                windows = Windows(source, options.model_copy(update={"face": rank}), engine)
                 apart_px = np.abs(windows.analysis.face.landmarks.min(0) - corner).max()
                 if apart_px < _SAME_PLACE * face.interocular_px:
-                    return windows.vector(feature, None)
+                    return windows
     followed = face.landmarks - face.landmarks.min(0) + corner
-    alone = alone.model_copy(update={"landmarks": followed.tolist()})
-    return Windows(source, alone, engine).vector(feature, None)
+    return Windows(source, options.model_copy(update={"landmarks": followed.tolist()}), engine)

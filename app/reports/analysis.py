@@ -1,34 +1,19 @@
-"""An analysis as a person reads it in a terminal."""
+"""An analysis as a person reads it."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
-
-from microexpr.app.cli.text import printable
+from microexpr.app.reports.section import WARNING, Section
 from microexpr.core.anatomy.regions import REGIONS
 from microexpr.core.results import Analysis, Emotion, Event
 
 _Row = tuple[str, str]
 
 _NAMED_REGIONS = 6
-_STYLES = {"Event": "bold", "Emotion": "bold", "Warning": "yellow"}
 
 
-def print_summary(clip: Path, analysis: Analysis) -> None:
-    """Print the clip's name, and under it a row for each finding."""
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="cyan", no_wrap=True)
-    table.add_column(overflow="fold")
-    # As `Text`, a name is never read as markup.
-    for label, value in _rows(analysis):
-        table.add_row(label, Text(printable(value), _STYLES.get(label, "")))
-    console = Console()
-    console.print(Text(printable(str(clip)), "bold"), soft_wrap=True)
-    console.print(Padding(table, (0, 0, 1, 2), expand=False))
+def analysis_section(title: str, analysis: Analysis) -> Section:
+    """A row for each finding."""
+    return Section(title, list(_rows(analysis)))
 
 
 def _rows(analysis: Analysis) -> Iterator[_Row]:
@@ -50,7 +35,7 @@ def _rows(analysis: Analysis) -> Iterator[_Row]:
     if analysis.features:
         yield "Features", f"{', '.join(analysis.features)}; --json prints their values"
     for warning in analysis.warnings:
-        yield "Warning", f"{warning.message} [{warning.code}]"
+        yield WARNING, f"{warning.message} [{warning.code}]"
     yield "Device", provenance.device
 
 

@@ -1,0 +1,1 @@
+"""Pictures of a studied clip. They are made only when asked for."""

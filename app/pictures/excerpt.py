@@ -1,0 +1,69 @@
+"""One event of a recording, measured again as a clip of its own so that it can be shown."""
+
+from microexpr.app.pictures.view import ClipView, clip_view
+from microexpr.core.analysis import Study
+from microexpr.core.engine import Engine
+from microexpr.core.media.source import Source
+from microexpr.core.options import Options
+from microexpr.core.records import Notice
+from microexpr.core.spotting.results import SpottedEvent, Spotting
+from microexpr.models.spotting.spot import on_its_face
+
+_CONTEXT_SECONDS, _LEAST_CONTEXT_FRAMES = 0.25, 10  # either side
+_SPEECH = Notice(
+    code="during_speech", message="The person seems to speak, so the mouth's motion means little."
+)
+_UNFAMILIAR = Notice(
+    code="unfamiliar_movement",
+    message="This is unlike any movement that the model was trained on. Its emotion means little.",
+)
+
+
+def event_view(
+    source: Source,
+    result: Spotting,
+    event: SpottedEvent,
+    options: Options,
+    engine: Engine,
+    span: tuple[int, int] | None = None,
+) -> ClipView:
+    """The event with some frames either side of it, and of the frames of `span` if given.
+
+    Raises `InputError` if it can't be measured by itself.
+    """
+    study, narrowed = event_study(source, result, event, options, engine, span)
+    told = {warning.code for warning in result.warnings}
+    warnings = [_SPEECH] * event.during_speech + [_UNFAMILIAR] * event.unfamiliar
+    warnings += [warning for warning in study.analysis.warnings if warning.code not in told]
+    shown = {"events": [event], "event": event, "emotion": event.emotion, "warnings": warnings}
+    return clip_view(study, study.analysis.model_copy(update=shown), narrowed, engine)
+
+
+def event_study(
+    source: Source,
+    result: Spotting,
+    event: SpottedEvent,
+    options: Options,
+    engine: Engine,
+    span: tuple[int, int] | None = None,
+) -> tuple[Study, Options]:
+    """Its study, and the options of that. An event whose onset is unseen is neutral at its end."""
+    first, last = event.mdmo.start_frame, event.mdmo.end_frame
+    neutral = last if event.onset_frame is None and event.offset_frame is not None else first
+    frames = first, last, *(span or ())
+    start, end = _with_context(result, event, min(frames), max(frames))
+    narrowed = {"start_frame": start, "end_frame": end, "reference_frame": neutral}
+    windows = on_its_face(source, options.model_copy(update=narrowed), engine, event, result.face)
+    return windows.study, windows.options
+
+
+def _with_context(result: Spotting, event: SpottedEvent, first: int, last: int) -> tuple[int, int]:
+    """A wider range, which stops at the recording's ends and at the gaps around the event."""
+    numbers, gaps, apex = result.clip.frame_numbers, result.unmeasured, event.apex_frame
+    context = max(_LEAST_CONTEXT_FRAMES, round(_CONTEXT_SECONDS * result.clip.fps))
+    starts = [gap.end_frame + 1 for gap in gaps if gap.end_frame < apex]
+    ends = [gap.start_frame - 1 for gap in gaps if gap.start_frame > apex]
+    return (
+        min(event.mdmo.start_frame, max([first - context, int(numbers[0]), *starts])),
+        max(event.mdmo.end_frame, min([last + context, int(numbers[-1]), *ends])),
+    )

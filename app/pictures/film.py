@@ -1,0 +1,73 @@
+"""The pictures of each frame of a studied clip, from a second pass over its source."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from microexpr.app.pictures.colours import flow_colours
+from microexpr.app.pictures.framing import Framing
+from microexpr.app.pictures.motion import Motion
+from microexpr.core.analysis import Study
+from microexpr.core.engine import Engine
+from microexpr.core.features.replay import followed
+from microexpr.core.media.clip import Pixels
+from microexpr.core.options import Options
+from microexpr.core.records import Floats
+
+_WHITE = 240  # for the face's brightest skin, whatever the exposure and the bit depth
+
+
+class Layers(NamedTuple):
+    """One frame. `flow` is coarse, and is enlarged when it is shown."""
+
+    face: Image.Image
+    magnified: Image.Image
+    flow: Image.Image
+
+    def coloured(self) -> Image.Image:
+        """The flow's colours on a pale copy of the face."""
+        pale = self.face.point(lambda level: 128 + level // 2).convert("RGB")
+        return ImageChops.multiply(pale, self.flow.resize(pale.size, Image.Resampling.BICUBIC))
+
+
+class Film:
+    """The face held still. `options` are those that the study was made with."""
+
+    def __init__(self, study: Study, options: Options, engine: Engine, width_px: int) -> None:
+        self.study, self._options, self._engine = study, options, engine
+        canvas = study.measurement.canvas
+        self.framing = Framing(canvas.outline, width_px)
+        self.motion = Motion(study, self.framing.cells)
+        reference = self.framing.resampled(study.reference.frame.pixels, canvas.face_to_source)
+        middle = tuple(slice(size // 5, -size // 5) for size in reference.shape)
+        self._exposure = _WHITE / max(float(np.quantile(reference[middle], 0.995)), 1)
+
+    def layers(self, rows: set[int] | None = None) -> Generator[Layers]:
+        """Of every frame, or of those `rows`, in order.
+
+        A frame that was not measured shows the place where the face was last seen.
+        """
+        measurement = self.study.measurement
+        pose = measurement.canvas.face_to_source
+        with closing(followed(self.study, self._options, self._engine)) as frames:
+            for row, is_measured in enumerate(measurement.measured):
+                # The engine's switches must not stay on while the caller has the pictures.
+                with self._engine.computing():
+                    frame, tracked = next(frames)
+                    if is_measured:
+                        pose = tracked.pose @ measurement.canvas.face_to_canvas
+                    if rows is not None and row not in rows:
+                        continue
+                    layers = Layers(
+                        self._picture(frame.pixels, pose),
+                        self._picture(frame.pixels, pose, self.motion.warp(row)),
+                        Image.fromarray(flow_colours(self.motion.field(row))),
+                    )
+                yield layers
+
+    def _picture(self, source: Pixels, pose: Floats, shifts: Floats | None = None) -> Image.Image:
+        levels = self.framing.resampled(source, pose, shifts) * self._exposure
+        return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))

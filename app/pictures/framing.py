@@ -1,0 +1,63 @@
+"""The upright rectangle around a face that every picture of it shows."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from microexpr.core.media.clip import Pixels
+from microexpr.core.records import Floats
+
+ASPECT = 8 / 7  # height over width
+_MARGIN = 0.14  # face units, around the skin
+_CELLS = 42, 48  # across and down: twice as fine as the sites at which motion is kept
+
+
+class Framing:
+    """`box` is left, top, width and height in face units; `size_px` is width and height."""
+
+    def __init__(self, outline: Floats, width_px: int) -> None:
+        low, high = outline.min(0) - _MARGIN, outline.max(0) + _MARGIN
+        extent = ((high - low) / [1, ASPECT]).max() * np.array([1, ASPECT])
+        self.box = np.concatenate([(low + high - extent) / 2, extent])
+        self.size_px = width_px, round(width_px * ASPECT)
+        self.px_per_unit = float(width_px / extent[0])
+        self.cells = self._centres(*_CELLS)
+        self._pixels = torch.from_numpy(self._centres(*self.size_px))
+
+    def _centres(self, columns: int, rows: int) -> Floats:
+        shares = np.meshgrid(*((np.arange(count) + 0.5) / count for count in (columns, rows)))
+        return (self.box[:2] + np.stack(shares, -1) * self.box[2:]).astype(np.float32)
+
+    def in_pixels(self, points: Floats) -> Floats:
+        """Points `(..., 2)` in face units, as places in the picture."""
+        return np.asarray((points - self.box[:2]) * self.px_per_unit)
+
+    def resampled(self, source: Pixels, pose: Floats, shifts: Floats | None = None) -> Floats:
+        """The picture's grey levels, given the `pose (3, 3)` from face units to the source.
+
+        With `shifts`, in face units at the `cells`, each pixel is taken from that far away.
+        """
+        points = self._pixels if shifts is None else self._pixels + self._enlarged(shifts)
+        to_source = torch.tensor(pose[:2], dtype=torch.float32)
+        places = points @ to_source[:, :2].T + to_source[:, 2]
+        step = max(1, round(float(np.hypot(*pose[:2, 0])) / self.px_per_unit))
+        crop, corner = _crop(source, places, step)
+        grid = (places - corner + 0.5) * (2 / step / torch.tensor(crop.shape[:1:-1])) - 1
+        return functional.grid_sample(crop, grid[None], "bicubic", "zeros", False)[0, 0].numpy()
+
+    def _enlarged(self, field: Floats) -> Tensor:
+        planes = torch.tensor(field, dtype=torch.float32).permute(2, 0, 1)[None]
+        enlarged: Tensor = functional.interpolate(planes, self.size_px[::-1], mode="bilinear")
+        return enlarged[0].permute(1, 2, 0)
+
+
+def _crop(source: Pixels, places: Tensor, step: int) -> tuple[Tensor, Tensor]:
+    """The part of the source around `places`, in means of `step` × `step`, and its corner."""
+    coarse, size = places[::8, ::8].flatten(0, 1).numpy(), np.array(source.shape[::-1])
+    room = 0.1 * np.ptp(coarse, axis=0) + 2 * step
+    # Whole blocks of the source, so that a pixel's value doesn't depend on where the cut falls.
+    low = np.clip(coarse.min(0) - room, 0, size - 1).astype(int) // step * step
+    high = np.clip(coarse.max(0) + room, low + 1, size).astype(int)
+    crop = torch.from_numpy(source[low[1] : high[1], low[0] : high[0]].astype(np.float32))
+    return functional.avg_pool2d(crop[None, None], step, ceil_mode=True), torch.from_numpy(low)
