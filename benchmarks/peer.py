@@ -7,7 +7,7 @@ Only the regions' shapes come from microexpr, so that both measure the same skin
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -40,7 +40,6 @@ INNER_ANCHORS = tuple(range(17, 66))
 _SIZE = (256, 320)
 _MARGIN = 0.1  # face units around the outline, for the head to move in
 _MDMO_STEP_PX = 4  # the flow is smooth, so denser samples would only cost time
-_AT_ONCE = 5  # frames: enough to hide NumPy's overhead, and few enough to keep the cores even
 _REGIONS, _DIRECTIONS, _PATTERNS = 36, 8, 59
 _NEIGHBOURS = ((1, 2), (0, 2), (0, 1), (0, 0), (1, 0), (2, 0), (2, 1), (2, 2))
 _PATTERN_BINS = np.array(uniform_bins(8), np.uint8)
@@ -60,14 +59,20 @@ def analyze(
     landmarks_px: Floats,
     flow: str = "DIS medium",
     anchors: Sequence[int] = PAPER_ANCHORS,
+    only: Container[int] | None = None,
 ) -> Result:
-    """Measure a YUV video from its first frame, in which the 66 landmarks lie."""
+    """Measure a YUV video against its first frame, in which the 66 landmarks lie.
+
+    With `only`, the rows are the first frame and the later ones of those numbers.
+    """
     # Whole frames share out over the cores better than the rows of one small picture.
     cv2.setNumThreads(1)
-    frames = _luma(path)
+    # Chunks hide NumPy's overhead beside a quick flow. Single frames keep the cores more even.
+    at_once = 5 if flow.startswith("DIS") else 1
+    frames = (frame for n, frame in enumerate(_luma(path)) if only is None or n in only or not n)
     face = _Face(next(frames), landmarks_px, flow, anchors)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        chunks = pool.map(face.measure, iter(lambda: list(islice(frames, _AT_ONCE)), []))
+        chunks = pool.map(face.measure, iter(lambda: list(islice(frames, at_once)), []))
         main, clm, lbp = map(np.concatenate, zip(*chunks, strict=True))
     mean = main.mean(0).conj()
     at_rest = ((1, 0), (0, 0))
