@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,10 @@ from microexpr.core.media.truncation import DAMAGE, find_break
 
 # Demuxers that hold their own pictures. Playlists (hls, dash, concat) name other files instead.
 _FORMATS = "mov,avi,matroska,mpeg,mpegts,flv,asf,mxf,gif,ogg,dv,yuv4mpegpipe,h264,hevc,mpegvideo"
+# These share out one picture's independent slices. With threads, H.264, HEVC, VP9 and AV1 now and
+# then pass over damage that one thread reports.
+_EXACT_WITH_THREADS = {"ffv1", "prores"}
+SLICE_THREADS = max(1, min(8, (os.cpu_count() or 1) // 2))
 
 
 @contextmanager
@@ -32,8 +37,9 @@ def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
         size = (stream.width, stream.height) if stream.width else _declared_size(path)
         limits.check_frame_size(*size)
         stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
-        # With threads, decoders report damage late or not at all.
-        stream.codec_context.thread_count = 1
+        threaded = stream.codec_context.codec.canonical_name in _EXACT_WITH_THREADS
+        stream.codec_context.thread_type = "SLICE"
+        stream.codec_context.thread_count = SLICE_THREADS if threaded else 1
         yield stream
 
 

@@ -15,6 +15,8 @@ from importlib import import_module
 from time import monotonic
 from typing import Any
 
+import numpy as np
+
 from microexpr.core.errors import MicroexprError
 from microexpr.core.media import pulse
 
@@ -40,20 +42,27 @@ class Channel:
         with suppress(OSError):
             end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
         self.socket = end
-        self._file = end.makefile("rwb")
+        self._file = end.makefile("rb")
 
     def send(self, message: object) -> None:
-        # Protocol 5 doesn't serialise pixels: their memory is written to the socket as it lies,
-        # and read from it straight into the new array.
-        pickle.dump(message, self._file, protocol=5)
-        self._file.flush()
+        """Arrays are not serialised: their memory follows the message as it lies."""
+        arrays: list[pickle.PickleBuffer] = []
+        outline = pickle.dumps(message, protocol=5, buffer_callback=arrays.append)
+        self.socket.sendall(pickle.dumps((outline, [array.raw().nbytes for array in arrays])))
+        for array in arrays:
+            self.socket.sendall(array.raw())
 
     def receive(self) -> Any:
-        return pickle.load(self._file)
+        """The next message. Its arrays are read straight into their own memory."""
+        outline, sizes_bytes = pickle.load(self._file)
+        arrays = [np.empty(size, np.uint8).data for size in sizes_bytes]
+        if any(self._file.readinto(array) < len(array) for array in arrays):
+            raise EOFError
+        return pickle.loads(outline, buffers=arrays)
 
     def close(self) -> None:
-        with self.socket, suppress(OSError):
-            self._file.close()
+        self._file.close()
+        self.socket.close()
 
 
 def main() -> None:
@@ -62,6 +71,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     for module in ("source", "video"):
         import_module(f"microexpr.core.media.{module}")
+    # As in `Engine`: having seen a large block freed, glibc reuses the frames' memory.
+    np.empty(31 * 2**20, np.uint8)
     with closing(Channel(socket.socket(fileno=0))) as channel, suppress(EOFError, ConnectionError):
         pulse.listener.set(_pulse(channel))
         channel.send(Signal.READY)

@@ -12,6 +12,8 @@ from microexpr.core.limits import Limits
 from microexpr.core.media.clip import Pixels
 from microexpr.core.media.grey import to_grey
 
+_BT601_OR_UNTAGGED = (2, 5, 6)  # Matrix coefficients, as ITU-T H.273 numbers them.
+
 
 class PictureConverter:
     """Converts the pictures of one pass, all in the way that suits the first."""
@@ -33,7 +35,14 @@ class PictureConverter:
                     *self._stored_size, picture.width, picture.height
                 ),
             )
-        pixels = self._reformatter.reformat(
+        plain = picture.width == self._width and _is_plain_yuv(picture)
+        pixels = _stretched_luma(picture) if plain else self._reformatted(picture)
+        if self._transposed:
+            pixels = pixels.swapaxes(0, 1)
+        return to_grey(pixels[:: self._row_step, :: self._column_step])
+
+    def _reformatted(self, picture: av.VideoFrame) -> Pixels:
+        return self._reformatter.reformat(
             picture,
             width=self._width,
             format=self._format,
@@ -41,9 +50,29 @@ class PictureConverter:
             dst_color_range=ColorRange.JPEG,
             threads=1,
         ).to_ndarray()
-        if self._transposed:
-            pixels = pixels.swapaxes(0, 1)
-        return to_grey(pixels[:: self._row_step, :: self._column_step])
+
+
+def _is_plain_yuv(picture: av.VideoFrame) -> bool:
+    """Whether it holds 8-bit BT.601 luma of limited range, as most untagged video does."""
+    return (
+        picture.format.name in ("yuv420p", "yuv422p", "yuv444p")
+        and picture.colorspace in _BT601_OR_UNTAGGED
+        and picture.color_range != ColorRange.JPEG
+        and picture.planes[0].line_size > 0
+    )
+
+
+def _stretched_luma(picture: av.VideoFrame) -> Pixels:
+    """16–235 as 0–255, rounded. FFmpeg's scaler gives the same levels, more slowly."""
+    plane = picture.planes[0]
+    luma = np.ndarray(
+        (picture.height, picture.width), np.uint8, plane, strides=(plane.line_size, 1)
+    )
+    levels = luma.clip(np.uint8(16), np.uint8(235)).astype(np.uint16)
+    levels *= 255
+    levels -= 16 * 255 - 219 // 2
+    levels //= 219
+    return levels.astype(np.uint8)
 
 
 def _target_format(source: av.VideoFormat) -> str:

@@ -46,6 +46,7 @@ class VideoClip(Clip):
             limits.check_frame_size(picture.width, picture.height)
             self._slots_count_frames = slots_count_frames(stream, timeline, picture)
             stated_fps = float(stream.codec_context.framerate or 0)
+            self._pixel_aspect = stream.sample_aspect_ratio
         self._timeline = timeline.from_slot(skipped)
 
         first = options.first_frame_number
@@ -53,6 +54,10 @@ class VideoClip(Clip):
         self._positions = select(numbers, options, limits, DAMAGE if timeline.damaged else None)
         self._times_seconds = self._choose_times(stated_fps)
         self._entry = self._choose_entry()
+        # With this at hand, the search for a face needn't wait for the file to be opened again.
+        self._first_pixels = None
+        if self._slots_count_frames and self._positions.start == 0:
+            self._first_pixels = PictureConverter(picture, self._pixel_aspect, limits)(picture)
 
         untimed = timeline.times_seconds is None and options.fps is None
         self._opening_notices = [
@@ -63,18 +68,20 @@ class VideoClip(Clip):
         self._summarise(self._times_seconds[self._positions].tolist(), timeline.damaged)
 
     def frames(self) -> Generator[Frame]:
+        if self._first_pixels is not None:
+            yield Frame(self._options.first_frame_number, 0.0, self._first_pixels.copy())
         times_seconds = []
         damaged = self._timeline.damaged
         with open_stream(self._path, self._limits) as stream:
             convert = None
             try:
                 for position, slot, picture in self._pictures(stream):
-                    if convert is None:
-                        aspect = stream.sample_aspect_ratio
-                        convert = PictureConverter(picture, aspect, self._limits)
+                    convert = convert or PictureConverter(picture, self._pixel_aspect, self._limits)
                     time = float(self._times_seconds[position if self._options.fps else slot])
                     times_seconds.append(time)
-                    yield Frame(self._options.first_frame_number + position, time, convert(picture))
+                    if position or self._first_pixels is None:
+                        number = self._options.first_frame_number + position
+                        yield Frame(number, time, convert(picture))
             except DamageError:
                 damaged = True
         self._summarise(times_seconds, damaged)

@@ -124,3 +124,22 @@ def test_scrambled_bytes_give_frames_or_an_input_error(path, form):
         except InputError:
             continue
         assert (np.diff([clip.numbers, clip.times]) > 0).all()
+
+
+@pytest.mark.parametrize("form", ["ffv1-grey.mkv", "prores.mov"])
+def test_threads_change_neither_the_frames_nor_where_damage_is_found(path, form, monkeypatch):
+    write_video(path, FRAMES[:8], **VIDEO_FORMS[form])
+    start, end = offset_of(path, 3), offset_of(path, 7)
+    sound, random, damaged = np.fromfile(path, np.uint8), np.random.default_rng(0), 0
+    whole = read(path).pixels
+    for _ in range(20):
+        scrambled, offset = sound.copy(), random.integers(start, end)
+        scrambled[offset : offset + 16] = random.integers(0, 256, 16)
+        scrambled.tofile(path)
+        readings = []
+        for threads in (1, 4):
+            monkeypatch.setattr("microexpr.core.media.container.SLICE_THREADS", threads)
+            readings.append(vars(read(path)))
+        np.testing.assert_equal(*readings)
+        damaged += not np.array_equal(readings[0]["pixels"], whole)
+    assert damaged
