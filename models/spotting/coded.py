@@ -12,6 +12,7 @@ from microexpr.models.datasets.coding import Coding, Column, Row
 from microexpr.models.datasets.databases import recognise
 from microexpr.models.datasets.frames import read_frames
 from microexpr.models.datasets.names import subject_key
+from microexpr.models.datasets.row_options import row_options
 from microexpr.models.datasets.samples import coded_kind
 from microexpr.models.spotting.scores import Interval, Trial
 
@@ -19,15 +20,15 @@ from microexpr.models.spotting.scores import Interval, Trial
 class CodedRecording:
     """A recording's rows. Raises `InputError` if the sheet can't say which those are.
 
-    `sheet_first_frame` is what the sheet calls a video's first frame. Rows that can't be used
-    are left out, each with one of the `warnings`.
+    `sheet_first_frame` is what the sheet calls a video's first frame, unless a row says otherwise.
+    Rows that can't be used are left out, each with one of the `warnings`.
     """
 
     def __init__(self, coding: Coding, recording: Path, sheet_first_frame: int = 1) -> None:
         if not {Column.ONSET, Column.OFFSET} <= coding.columns:
             raise _bad("The sheet needs an onset and an offset column to score spotting.")
-        self._clip, self._first_frame = _as_clip(recording), sheet_first_frame
-        self._intervals: list[Interval] = []
+        self._clip = _as_clip(recording)
+        self._intervals: list[Interval] = []  # with a video's frames counted from 0
         self.warnings: list[Notice] = []
         rows = _rows_of(self._clip, coding)
         if not rows:
@@ -35,20 +36,20 @@ class CodedRecording:
             self.warnings.append(Notice(code="not_coded", message=message))
         for row in rows:
             try:
-                frames = read_frames(row, self._clip, sheet_first_frame, long_video=True)
+                first = row_options(row, sheet_first_frame).first_frame_number
+                frames = read_frames(row, self._clip, first, long_video=True)
             except InputError as error:
                 message = f"Line {row.line} of the sheet was left out. {error.detail}"
                 self.warnings.append(Notice(code="bad_row", message=message))
             else:
-                self._intervals.append(
-                    Interval(frames.start or 0, frames.end or 0, coded_kind(row))
-                )
+                shift = first if self._clip.is_video else 0
+                onset, offset = (frames.start or 0) - shift, (frames.end or 0) - shift
+                self._intervals.append(Interval(onset, offset, coded_kind(row)))
 
     def trial(self, result: Spotting) -> Trial:
         """The coded movements that start in the result's range, numbered as it numbers frames."""
-        clip, shift = result.clip, 0
-        if self._clip.is_video:
-            shift = result.provenance.settings["first_frame_number"] - self._first_frame
+        clip = result.clip
+        shift = result.provenance.settings["first_frame_number"] if self._clip.is_video else 0
         coded = []
         for onset, offset, kind in self._intervals:
             if clip.frame_numbers[0] <= onset + shift <= clip.frame_numbers[-1]:
