@@ -1,0 +1,43 @@
+// The emotion models, and one model's card.
+
+import { json } from "./api.js";
+import { el } from "./clip/dom.js";
+import { showReport } from "./report.js";
+
+export async function showModels(element, signal, chosen) {
+  document.title = "Models · microexpr";
+  const cards = await json("v1/models", { signal });
+  chosen ??= encodeURIComponent(cards[0].name);
+  const report = el("div");
+  const hint = el(
+    "small",
+    {},
+    "Make your own from a coding sheet, with ",
+    el("code", {}, "microexpr train"),
+  );
+  const list = el(
+    "nav",
+    { "aria-label": "Models" },
+    ...cards.map((card) => link(card, chosen)),
+    hint,
+  );
+  element.append(el("h1", {}, "Models"), el("div", { class: "models" }, list, report));
+  await showReport(report, await json(`v1/models/${chosen}/report`, { signal }));
+}
+
+function link({ name, trained_on, validated }, chosen) {
+  const address = encodeURIComponent(name);
+  return el(
+    "a",
+    {
+      class: "card",
+      href: `#/models/${address}`,
+      "aria-current": address === chosen ? "page" : null,
+    },
+    el("strong", {}, name),
+    el("small", {}, `Trained on ${trained_on}`),
+    validated
+      ? el("span", { class: "badge good" }, "Validated on real clips")
+      : el("span", { class: "badge caution" }, "Not validated on real clips"),
+  );
+}

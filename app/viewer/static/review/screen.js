@@ -1,0 +1,57 @@
+// A clip's or a recording's result: its events, the chosen one's evidence, and the coder's word.
+
+import { json } from "../api.js";
+import { el } from "../clip/dom.js";
+import { withCode } from "../problems.js";
+import { coderActions } from "./actions.js";
+import { decisionBar } from "./bar.js";
+import { Evidence } from "./evidence.js";
+import { listenForKeys } from "./keys.js";
+import { eventList } from "./list.js";
+import { Review } from "./review.js";
+import { sheetBar } from "./sheet.js";
+import { showTimeline } from "./timeline.js";
+
+export async function showReview(element, signal, job, eventIndex) {
+  const result = await json(`v1/jobs/${job.id}/result`, { signal });
+  const { events } = result;
+  const isRecording = job.kind === "spot";
+  const review = new Review(job.id, events);
+  await review.follow(signal);
+  const evidence = new Evidence(job, review, signal);
+
+  if (events.length === 0) {
+    element.append(isRecording ? nothingFound() : evidence.element);
+  } else {
+    const list = eventList(result, review);
+    const actions = coderActions(review, evidence, list);
+    const side = el("aside", { class: "card" }, list.element, sheetBar(job, review));
+    const work = el("div", { class: "work" }, decisionBar(review, actions), evidence.element);
+    element.append(el("div", { class: "review" }, side, work));
+    listenForKeys(actions, signal);
+    review.addEventListener("change", () => {
+      const address = `#/jobs/${job.id}/events/${review.chosen}`;
+      if (!signal.aborted && location.hash !== address) history.replaceState(null, "", address);
+    });
+    review.choose(events[eventIndex] ? Number(eventIndex) : list.first);
+  }
+  if (isRecording) {
+    const timeline = el("div", { class: "card timeline" });
+    element.prepend(...result.warnings.map(warning), timeline);
+    await showTimeline(timeline, job, result, review, signal);
+  } else if (events.length === 0) {
+    evidence.update();
+  }
+}
+
+function warning({ message }) {
+  return el("p", { class: "note caution" }, el("strong", {}, "Warning: "), ...withCode(message));
+}
+
+function nothingFound() {
+  return el(
+    "p",
+    { class: "card empty" },
+    "No movement rose above the noise, so there is nothing to review.",
+  );
+}
