@@ -45,10 +45,8 @@ def sample_video(sample: Sample, landmarker: Landmarker) -> bytes:
 def _recording(portrait: Portrait) -> Simulation:
     rng = np.random.default_rng(0)
     movements = tuple(
-        Movement(
-            expression(code, portrait.landmarks, rng), px, Course(onset, onset + 8, onset + 22)
-        )
-        for onset, (code, px) in _MOVEMENTS.items()
+        Movement(expression(code, portrait.landmarks, rng), peak_px, course)
+        for code, peak_px, course in _MOVEMENTS
     )
     scene = Scene(
         frames=_RECORDING_FRAMES,

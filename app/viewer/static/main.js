@@ -10,7 +10,7 @@ import { showStart } from "./start/start.js";
 const VIEWS = [
   [/^#\/jobs\/([\w-]+)(?:\/events\/(\d+))?$/, "#/jobs", showJob],
   [/^#\/jobs(?:\?offset=(\d+))?$/, "#/jobs", showJobs],
-  [/^#\/models(?:\/([^/]+))?$/, "#/models", showModels],
+  [/^#\/models(?:\/([\w.-]+))?$/, "#/models", showModels],
   [/^/, "#/", showStart],
 ];
 

@@ -1,8 +1,12 @@
 // The emotion models, and one model's card.
 
-import { json } from "./api.js";
+import { download, json } from "./api.js";
 import { el } from "./clip/dom.js";
+import { actionButton } from "./dialog.js";
+import { removalButton } from "./removal.js";
 import { showReport } from "./report.js";
+
+const BUILT_IN = "starter";
 
 export async function showModels(element, signal, chosen) {
   document.title = "Models · microexpr";
@@ -21,8 +25,20 @@ export async function showModels(element, signal, chosen) {
     ...cards.map((card) => link(card, chosen)),
     hint,
   );
-  element.append(el("h1", {}, "Models"), el("div", { class: "models" }, list, report));
+  const heading = el("header", { class: "heading" }, el("h1", {}, "Models"), actions(chosen));
+  element.append(heading, el("div", { class: "models" }, list, report));
   await showReport(report, await json(`v1/models/${chosen}/report`, { signal }));
+}
+
+function actions(address) {
+  const [path, name] = [`v1/models/${address}`, decodeURIComponent(address)];
+  const text = "The model is deleted for good. The results that it gave stay as they are.";
+  return el(
+    "div",
+    { class: "row" },
+    actionButton(`Download ${name}`, () => download(`${path}/export`, `${name}.safetensors`)),
+    name !== BUILT_IN && removalButton({ path, name, text }, () => (location.hash = "#/models")),
+  );
 }
 
 function link({ name, trained_on, validated }, chosen) {

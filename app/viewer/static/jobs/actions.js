@@ -1,8 +1,9 @@
 // What can be done with a job.
 
-import { download, request } from "../api.js";
+import { download } from "../api.js";
 import { el } from "../clip/dom.js";
-import { actionButton, ask } from "../dialog.js";
+import { actionButton } from "../dialog.js";
+import { removalButton } from "../removal.js";
 import { isUnfinished } from "./words.js";
 
 const FORMATS = {
@@ -17,19 +18,9 @@ const FORMATS = {
 };
 
 export function deleteButton(job, onDeleted) {
+  const text = "Its upload, its results and any review of it are deleted for good.";
   const verb = isUnfinished(job) ? "Cancel" : "Delete";
-  async function remove() {
-    const isSure = await ask({
-      title: `${verb} ${job.name}?`,
-      text: "Its upload, its results and any review of it are deleted from the service for good.",
-      action: `${verb} it`,
-      tone: "danger",
-    });
-    if (!isSure) return;
-    await request(`v1/jobs/${job.id}`, { method: "DELETE" });
-    await onDeleted();
-  }
-  return actionButton(verb, remove, { "aria-label": `${verb} ${job.name}` });
+  return removalButton({ path: `v1/jobs/${job.id}`, name: job.name, verb, text }, onDeleted);
 }
 
 export function downloadMenu(job) {

@@ -33,7 +33,10 @@ export function coderActions(review, evidence, list) {
     },
 
     move(mark) {
-      if (evidence.frame !== undefined) decide({ [mark]: evidence.frame });
+      const { frame } = evidence;
+      if (frame === undefined) return;
+      decide({ [mark]: frame });
+      evidence.widenAt(frame);
     },
 
     reset() {

@@ -50,7 +50,13 @@ export function decisionBar(review, actions) {
       "div",
       { class: "row apart" },
       el("span", { class: "row" }, accept, reject),
-      el("span", { class: "row" }, labels, keyed("L", actions.acceptAsTyped, "", "Another label")),
+      el(
+        "span",
+        { class: "row" },
+        el("small", {}, "Label"),
+        labels,
+        keyed("L", actions.acceptAsTyped, "", "Your own"),
+      ),
     ),
     el(
       "div",
@@ -59,7 +65,7 @@ export function decisionBar(review, actions) {
       el(
         "span",
         { class: "row" },
-        keyed("U", actions.reset, "", "Undo"),
+        keyed("U", actions.reset, "", "Reset"),
         keyed("?", showKeys, "", "Keys"),
       ),
     ),

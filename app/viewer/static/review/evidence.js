@@ -5,6 +5,8 @@ import { mountClip } from "../clip/clip.js";
 import { el } from "../clip/dom.js";
 import { meter } from "../meter.js";
 import { problemNote } from "../problems.js";
+import { allSent } from "./outbox.js";
+import { MARKS } from "./review.js";
 
 const SETTLE_MS = 200;
 
@@ -13,6 +15,7 @@ export class Evidence {
   #job;
   #review;
   #clip;
+  #frames;
   #path;
   #event;
   #loading;
@@ -35,26 +38,39 @@ export class Evidence {
 
   update() {
     const { chosen } = this.#review;
-    const part = this.#job.kind === "spot" ? `events/${chosen}/` : "";
-    const path = `v1/jobs/${this.#job.id}/${part}view`;
+    const path = `v1/jobs/${this.#job.id}/${this.#isExcerpt ? `events/${chosen}/` : ""}view`;
     if (path !== this.#path) this.#load(path);
     if (!this.#clip || chosen === null) return;
-    if (!part && chosen !== this.#event) this.#clip.showEvent((this.#event = chosen));
-    this.#clip.marks = this.#review.marks(chosen);
+    if (!this.#isExcerpt && chosen !== this.#event) this.#clip.showEvent((this.#event = chosen));
+    const marks = this.#review.marks(chosen);
+    if (MARKS.some((mark) => marks[mark] !== this.#clip.marks[mark])) this.#clip.marks = marks;
   }
 
-  async #load(path) {
+  /** An end that was put on an excerpt's edge may lie further out, so more frames are fetched. */
+  widenAt(frame) {
+    const isAtEdge = frame === this.#frames[0] || frame === this.#frames.at(-1);
+    if (this.#isExcerpt && isAtEdge) this.#load(this.#path, frame);
+  }
+
+  get #isExcerpt() {
+    return this.#job.kind === "spot";
+  }
+
+  async #load(path, frame = null) {
     this.#clear();
     this.#path = path;
     const { signal } = (this.#loading = new AbortController());
     const waiting = meter().show("Drawing the pictures");
     this.element.replaceChildren(el("div", { class: "card empty" }, waiting));
     try {
-      await pause(SETTLE_MS);
+      // The service cuts an excerpt around the frames that it has been told of.
+      await Promise.all([allSent(), pause(SETTLE_MS)]);
       const view = await json(path, { signal });
       this.element.replaceChildren();
       this.#clip = mountClip(this.element, view);
+      this.#frames = view.frame_numbers;
       this.update();
+      this.seek(frame);
     } catch (error) {
       const again = el("button", { type: "button", onclick: () => this.#load(path) }, "Try again");
       if (!signal.aborted) this.element.replaceChildren(problemNote(error, again));

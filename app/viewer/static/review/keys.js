@@ -12,10 +12,10 @@ const HELP = [
   [["1", "…", "9"], "Accept, with that label"],
   [["L"], "Accept, with a label of your own"],
   [["R"], "Reject"],
-  [["U"], "Undo everything on this event"],
+  [["U"], "Reset this event to what was measured"],
 ];
 
-export function listenForKeys(actions, signal) {
+export function listenForKeys(root, actions, signal) {
   const keys = {
     arrowdown: () => actions.step(1),
     arrowup: () => actions.step(-1),
@@ -38,6 +38,11 @@ export function listenForKeys(actions, signal) {
     action();
   }
   document.addEventListener("keydown", press, { signal });
+  // A button that was clicked lets go of the keys, or Space would press it again and not play.
+  root.addEventListener(
+    "click",
+    ({ detail, target }) => detail && target.closest("button")?.blur(),
+  );
 }
 
 export function showKeys() {

@@ -13,19 +13,14 @@ export function eventList({ events, clip }, review) {
     item(event, ranks.get(index), clip, () => review.choose(index)),
   );
   const list = el("ol", { class: "events" });
-  const sorter = el(
-    "select",
-    { "aria-label": "Order" },
-    new Option("Strongest first"),
-    new Option("In time order"),
-  );
+  const sorter = el("button", { type: "button", title: "Change the order", onclick: sort });
   let [order, shown] = [];
 
   function sort() {
-    order = sorter.selectedIndex ? byTime : byStrength;
+    order = order === byStrength ? byTime : byStrength;
+    sorter.textContent = order === byTime ? "In time order ⇅" : "Strongest first ⇅";
     list.replaceChildren(...order.map((index) => items[index].element));
   }
-  sorter.onchange = sort;
   sort();
 
   review.addEventListener("change", () => {

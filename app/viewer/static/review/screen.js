@@ -28,7 +28,7 @@ export async function showReview(element, signal, job, eventIndex) {
     const side = el("aside", { class: "card" }, list.element, sheetBar(job, review));
     const work = el("div", { class: "work" }, decisionBar(review, actions), evidence.element);
     element.append(el("div", { class: "review" }, side, work));
-    listenForKeys(actions, signal);
+    listenForKeys(element, actions, signal);
     review.addEventListener("change", () => {
       const address = `#/jobs/${job.id}/events/${review.chosen}`;
       if (!signal.aborted && location.hash !== address) history.replaceState(null, "", address);
