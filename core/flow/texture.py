@@ -2,22 +2,26 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 _STEP = 0.25  # the largest step at which Chambolle's iteration converges in practice
+_CACHED_FRAMES = 4  # as many as stay in a CPU's cache from one iteration to the next
 
 
 def structure(images: Tensor, weight: float, iterations: int) -> Tensor:
-    """Total-variation denoising of `(T, H, W)`, by Chambolle's dual iteration."""
-    dual_x, dual_y = torch.zeros_like(images), torch.zeros_like(images)
-    smooth = images
+    """Total-variation denoising of `(T, H, W)`, by Chambolle's dual iteration.
+
+    It works in place, as fresh arrays for each iteration would double the time.
+    """
+    dual_x, dual_y, along_x, along_y, damping = (torch.zeros_like(images) for _ in range(5))
+    smooth, one = images.clone(), images.new_ones(())
     for _ in range(iterations):
-        along_x = functional.pad(smooth.diff(dim=-1), [0, 1])
-        along_y = functional.pad(smooth.diff(dim=-2), [0, 0, 0, 1])
-        damping = (along_x * along_x).addcmul_(along_y, along_y).sqrt_().mul_(_STEP / weight) + 1
+        along_x[..., :-1].copy_(smooth[..., 1:]).sub_(smooth[..., :-1])
+        along_y[..., :-1, :].copy_(smooth[..., 1:, :]).sub_(smooth[..., :-1, :])
+        steepness = torch.mul(along_x, along_x, out=damping).addcmul_(along_y, along_y).sqrt_()
+        torch.add(one, steepness, alpha=_STEP / weight, out=damping)
         dual_x.sub_(along_x, alpha=_STEP).div_(damping)
         dual_y.sub_(along_y, alpha=_STEP).div_(damping)
-        smooth = images - dual_x - dual_y
+        torch.sub(images, dual_x, out=smooth).sub_(dual_y)
         smooth[..., 1:] += dual_x[..., :-1]
         smooth[..., 1:, :] += dual_y[..., :-1, :]
     return smooth
@@ -25,4 +29,6 @@ def structure(images: Tensor, weight: float, iterations: int) -> Tensor:
 
 def texture(images: Tensor) -> Tensor:
     """Images of unit contrast less 95% of their structure, where shading and shadows lie."""
-    return 2 * (images - 0.95 * structure(images, weight=0.4, iterations=30))
+    chunks = torch.split(images, _CACHED_FRAMES) if images.is_cpu else [images]
+    smooth = torch.cat([structure(chunk, weight=0.4, iterations=30) for chunk in chunks])
+    return 2 * (images - 0.95 * smooth)
