@@ -23,7 +23,7 @@ def change_map(study: Study, top_px: float) -> Figure:
     figure = frames_figure(study, y="Landmark", height_px=190)
     names = [*LANDMARK_NAMES.values()]
     key = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "ypad": 4}
-    key |= {"lenmode": "pixels", "len": 150, "thickness": 6, "outlinewidth": 0, "xpad": 14}
+    key |= {"lenmode": "pixels", "len": 170, "thickness": 6, "outlinewidth": 0, "xpad": 14}
     figure.add_heatmap(
         x=study.measurement.frame_numbers,
         y=names,
@@ -31,7 +31,7 @@ def change_map(study: Study, top_px: float) -> Figure:
         zmin=0,
         zmax=top_px,
         colorscale="Viridis",
-        colorbar=key | {"ticklabelposition": "outside top", "ticksuffix": " px", "nticks": 4},
+        colorbar=key | {"ticksuffix": " px", "showticksuffix": "last", "nticks": 5},
         hovertemplate="%{y}, frame %{x}: %{z:.2f} px<extra></extra>",
         hoverongaps=False,
     )

@@ -16,7 +16,8 @@ class Series(NamedTuple):
     names: Sequence[str]
     curves: Floats
     floors: Floats
-    unit: str
+    axis: str = "Motion (px)"
+    unit: str = " px"
 
 
 def add_curves(

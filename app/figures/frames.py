@@ -19,7 +19,13 @@ def frames_figure(study: Study, *, y: str, height_px: int) -> Figure:
         xaxis={"range": [numbers[0] - 0.5, numbers[-1] + 0.5], "fixedrange": True},
         xaxis_tickformat="d",
         yaxis={"fixedrange": True, "title_font_size": 11},
-        legend={"itemclick": False, "itemdoubleclick": False, "bgcolor": "rgba(0,0,0,0)"},
+        legend={
+            "xref": "container",
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "bgcolor": "rgba(0,0,0,0)",
+        },
+        plot_bgcolor="rgba(0,0,0,0)",
         dragmode=False,
     )
     corner = {"x": 0, "y": 0, "xref": "paper", "yref": "paper", "xshift": -12, "yshift": -3}
@@ -38,6 +44,13 @@ def _shade(first: int, last: int, name: str, colour: str) -> dict[str, object]:
     return {
         "type": "rect",
         "name": name,
-        "x0": first - 0.5, "x1": last + 0.5, "y0": 0, "y1": 1, "yref": "paper",
-        "fillcolor": colour, "opacity": 0.25, "line": {"width": 0},
+        "layer": "below",
+        "x0": first - 0.5,
+        "x1": last + 0.5,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "fillcolor": colour,
+        "opacity": 0.25,
+        "line": {"width": 0},
     }

@@ -1,4 +1,4 @@
-"""Noise floors for the CLM and LBP curves, of which an analysis states none."""
+"""Noise as it is drawn. An analysis states no floor for its CLM and LBP curves, so they get one."""
 
 from collections.abc import Sequence
 
@@ -10,17 +10,28 @@ from microexpr.core.results import Event
 
 QUIET_SHARE = 0.95
 _FEW_FRAMES = 8
+_FLOORS_IN_AXIS = 8
+
+
+def telling_frames(study: Study, events: Sequence[Event]) -> Flags:
+    """`(T,)`: the measured frames without a blink; those within these events, if there are any."""
+    clear = study.measurement.measured & ~study.findings.blinking
+    return clear & _within(study, events) if events else clear
 
 
 def quiet_frames(study: Study, events: Sequence[Event]) -> Flags:
     """`(T,)`: measured, with no blink, and outside both these events and the study's own."""
-    measurement = study.measurement
-    quiet = measurement.measured & ~study.findings.blinking
-    quiet[measurement.reference_rows] = False  # It differs from itself by nothing.
-    numbers = measurement.frame_numbers
-    for event in (*events, *study.analysis.events):
-        quiet &= (numbers < event.mdmo.start_frame) | (numbers > event.mdmo.end_frame)
+    quiet = telling_frames(study, []) & ~_within(study, [*events, *study.analysis.events])
+    quiet[study.measurement.reference_rows] = False  # It differs from itself by nothing.
     return quiet
+
+
+def _within(study: Study, events: Sequence[Event]) -> Flags:
+    numbers = study.measurement.frame_numbers
+    within = np.zeros(len(numbers), bool)
+    for event in events:
+        within |= (numbers >= event.mdmo.start_frame) & (numbers <= event.mdmo.end_frame)
+    return within
 
 
 def quiet_level(curves: Floats, quiet: Flags) -> Floats:
@@ -28,3 +39,8 @@ def quiet_level(curves: Floats, quiet: Flags) -> Floats:
     if quiet.sum() < _FEW_FRAMES:
         return np.full(curves.shape[1], np.nan)
     return np.asarray(np.quantile(curves[quiet], QUIET_SHARE, axis=0))
+
+
+def axis_top_px(motion_px: Floats, noise_floor_px: float) -> float:
+    """Room for all of that motion, and for so many noise floors that noise looks small."""
+    return float(np.nanmax(motion_px, initial=_FLOORS_IN_AXIS * noise_floor_px))

@@ -36,7 +36,7 @@ def timeline_figure(result: Spotting, height_px: int = 150) -> Figure:
     times = result.clip.times_seconds
     return figure.update_layout(
         font_size=11,
-        margin={"l": 48, "r": 8, "t": 22, "b": 34},
+        margin={"l": 48, "r": 8, "t": 22, "b": 38},
         xaxis={"range": [times[0], times[-1]], "minallowed": times[0], "maxallowed": times[-1]},
         yaxis={"range": [-0.1 * top, top], "fixedrange": True, "zeroline": True},
         yaxis_zerolinecolor=MUTED,

@@ -11,7 +11,7 @@ from microexpr.app.pictures.film import Film
 
 _FINE = 2  # Pillow's lines are jagged, so they are drawn this much larger and then reduced
 _OUTLINE, _MOVING, _ARROW = "#ffffff90", "#56b4e94d", "#f0e442"
-_HEAD, _SHORTEST = 0.05, 0.02  # face units
+_HEAD, _SHORTEST = 0.05, 0.03  # face units
 _BARBS = np.exp([0.5j, -0.5j])
 
 _font = cache(ImageFont.load_default)

@@ -1,6 +1,6 @@
 """The pictures of each frame of a studied clip, from a second pass over its source."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from microexpr.core.features.replay import followed
 from microexpr.core.media.clip import Pixels
 from microexpr.core.options import Options
 from microexpr.core.records import Floats
+from microexpr.core.results import Event
 
 _WHITE = 240  # for the face's brightest skin, whatever the exposure and the bit depth
 
@@ -34,13 +35,15 @@ class Layers(NamedTuple):
 
 
 class Film:
-    """The face held still. `options` are those that the study was made with."""
+    """The face held still, with scales that suit the `events`. `options` are the study's."""
 
-    def __init__(self, study: Study, options: Options, engine: Engine, width_px: int) -> None:
+    def __init__(
+        self, study: Study, events: Sequence[Event], options: Options, engine: Engine, width_px: int
+    ) -> None:
         self.study, self._options, self._engine = study, options, engine
         canvas = study.measurement.canvas
         self.framing = Framing(canvas.outline, width_px)
-        self.motion = Motion(study, self.framing.cells)
+        self.motion = Motion(study, events, self.framing.cells)
         reference = self.framing.resampled(study.reference.frame.pixels, canvas.face_to_source)
         middle = tuple(slice(size // 5, -size // 5) for size in reference.shape)
         self._exposure = _WHITE / max(float(np.quantile(reference[middle], 0.995)), 1)

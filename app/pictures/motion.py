@@ -1,33 +1,39 @@
 """A clip's head-free motion as it is drawn: one scale, arrows, a dense field and a warp."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import ndimage
 
+from microexpr.app.figures.noise import axis_top_px, telling_frames
 from microexpr.core.analysis import Study
 from microexpr.core.anatomy.layout import squared_distances
 from microexpr.core.events.evidence import LID_ZONE
 from microexpr.core.events.series import bridged, smoothed
 from microexpr.core.features.curves import SMOOTHING_SECONDS
 from microexpr.core.records import Floats
+from microexpr.core.results import Event
 
 GAIN = 10
 # Lengths are in face units.
 _MOST_ADDED = 0.16  # magnified further than this, skin folds over itself
-_ARROW = 0.26  # of an arrow at the full scale
+_ARROW = 0.3  # of an arrow at the full scale
 _BLEND, _COLOUR_FADE, _WARP_FADE = 0.06, 0.07, 0.2
-_OVER_NOISE = 8  # the least full scale, in noise floors, so that a still face looks still
-_ROUND_SCALES = np.outer(10.0 ** np.arange(-1, 4), [1, 1.5, 2, 3, 4, 5, 6, 8]).ravel().round(2)
+_ROUND_SCALES = (
+    np.outer(10.0 ** np.arange(-1, 4), [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8]).ravel().round(2)
+)
 _PULL_BACK_STEPS = 8
+_CLEAR_OF_NOISE = 2  # times a region's noise, from which it has an arrow
 
 
 class Motion:
     """Smoothed over time as the curves are, and zero in frames that were not measured.
 
-    `scale_px` is the motion that gets the purest colour and a full arrow. `gains (T,)` is each
-    frame's magnification. `arrows (T, 36, 2)` are in face units, and zero within the noise.
+    `scale_px` gets the purest colour and a full arrow, and suits the `events`. `gains (T,)` is
+    each frame's magnification. `arrows (T, 36, 2)` are in face units, and zero within the noise.
     """
 
-    def __init__(self, study: Study, cells: Floats) -> None:
+    def __init__(self, study: Study, events: Sequence[Event], cells: Floats) -> None:
         findings, measurement = study.findings, study.findings.cleaned
         canvas, self._cells = measurement.canvas, cells
         self._px_per_unit = measurement.px_per_unit
@@ -51,13 +57,13 @@ class Motion:
 
         peaks = np.quantile(np.linalg.norm(self._unblinking, axis=-1), 0.98, axis=1)
         self.gains = np.minimum(GAIN, 1 + _MOST_ADDED / np.maximum(peaks, 1e-9))
-        noise_px = study.analysis.mdmo.noise_floor_px
-        least_px = max(peaks.max() * self._px_per_unit, _OVER_NOISE * noise_px)
+        peaks_px = peaks[telling_frames(study, events)] * self._px_per_unit
+        least_px = axis_top_px(peaks_px, study.analysis.mdmo.noise_floor_px)
         self.scale_px = float(_ROUND_SCALES[np.searchsorted(_ROUND_SCALES[:-1], least_px)])
 
         main_px = steadied(findings.features.main_px)
         size_px = np.linalg.norm(main_px, axis=-1, keepdims=True)
-        above_noise = size_px > study.analysis.face.region_noise_px[:, None]
+        above_noise = size_px > _CLEAR_OF_NOISE * study.analysis.face.region_noise_px[:, None]
         self.arrows = above_noise * main_px * _ARROW / np.maximum(size_px, self.scale_px)
 
     def field(self, row: int) -> Floats:

@@ -30,7 +30,7 @@ def event_stills(study: Study, event: Event, options: Options, engine: Engine) -
         "Last seen" if event.offset_frame is None else "Offset": event.mdmo.end_frame,
     }
     rows = np.searchsorted(study.measurement.frame_numbers, [*frames.values()]).tolist()
-    film = Film(study, options, engine, _WIDTH_PX)
+    film = Film(study, [event], options, engine, _WIDTH_PX)
     with closing(film.layers(set(rows))) as layers:
         by_row = dict(zip(sorted(set(rows)), layers, strict=False))
     faces = [
@@ -38,4 +38,4 @@ def event_stills(study: Study, event: Event, options: Options, engine: Engine) -
         for (name, frame), row in zip(frames.items(), rows, strict=True)
     ]
     flow = data_uri(by_row[rows[1]].coloured())
-    return [*faces, Still(f"Flow at the apex, to {film.motion.scale_px:g} px", flow)]
+    return [*faces, Still(f"Flow; full colour is {film.motion.scale_px:g} px", flow)]

@@ -3,13 +3,13 @@
 import numpy as np
 from PIL import ImageDraw
 
+from microexpr.app.figures.noise import axis_top_px
 from microexpr.app.figures.theme import BLUE, INK, MUTED
 from microexpr.app.pictures.drawing import write
 from microexpr.core.events.series import runs
 from microexpr.core.results import Analysis
 
 _EVENT, _BLINK, _NOISE = "#e3f0f8", "#f2dde9", "#d8dde4"
-_OVER_NOISE = 4  # the axis spans at least this many noise floors, so that noise looks small
 
 
 class Strip:
@@ -18,8 +18,7 @@ class Strip:
     def __init__(self, analysis: Analysis, box: tuple[int, int, int, int]) -> None:
         self._analysis = analysis
         self._left, self._top, self._right, self._bottom = box
-        floor_px = analysis.mdmo.noise_floor_px
-        self._most_px = max(np.nanmax(analysis.curves.intensity_px), _OVER_NOISE * floor_px)
+        self._most_px = axis_top_px(analysis.curves.intensity_px, analysis.mdmo.noise_floor_px)
 
     def draw(self, draw: ImageDraw.ImageDraw) -> None:
         """All but the cursor."""

@@ -30,7 +30,7 @@ _MOST_FPS = 30  # a faster clip is slowed, since a screen would skip its frames
 def write_overlay(path: Path, study: Study, options: Options, engine: Engine) -> None:
     """As H.264, with one frame for each of the clip's."""
     analysis = study.analysis
-    frames = _frames(Film(study, options, engine, _PANEL_PX), analysis)
+    frames = _frames(Film(study, analysis.events, options, engine, _PANEL_PX), analysis)
     write_video(path, frames, fps=min(analysis.clip.fps, _MOST_FPS), crf=18, preset="fast")
 
 

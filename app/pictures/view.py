@@ -65,7 +65,7 @@ class ClipView(Record):
 def clip_view(study: Study, analysis: Analysis, options: Options, engine: Engine) -> ClipView:
     """The study's pictures and curves, with the events, emotions and warnings of `analysis`."""
     measured = study.analysis
-    film = Film(study, options, engine, picture_width_px(measured.clip.frames))
+    film = Film(study, analysis.events, options, engine, picture_width_px(measured.clip.frames))
     return ClipView(
         frame_numbers=measured.clip.frame_numbers,
         times_seconds=measured.clip.times_seconds,

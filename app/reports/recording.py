@@ -20,7 +20,7 @@ from microexpr.models.evaluation.work import Progress
 
 MOST_PICTURED = 50  # events; each is measured again
 _STAGE = "Picturing events"
-_FLOW_NOTE = "In the flow, skin has the colour that lies its way from this wheel's centre."
+_FLOW_NOTE = "Colour shows which way skin moved, read from the wheel's centre outwards."
 
 
 class Entry(NamedTuple):
@@ -55,7 +55,7 @@ def recording_report(
         some = f": the strongest {len(entries)} of {count}" if len(entries) < count else ""
         note = f"{table.note} {_FLOW_NOTE}"
         gallery = Gallery(f"Candidates for a coder{some}", note, colour_key_uri(), entries)
-    figures = [timeline_figure(result, height_px=230).update_layout(font_size=13)]
+    figures = [timeline_figure(result, height_px=230)]
     settings = result.provenance.settings
     return Report("Events in a recording", name, settings, None, sections, figures, gallery)
 

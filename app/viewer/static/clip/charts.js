@@ -16,6 +16,7 @@ export function drawCharts(state, section) {
     section.append(el("div", { class: "clip-chart" }, about, area));
     state.watch(chart.choices ? ["event", "region"] : [], () => drawFigure(plot, chosen(state, chart)));
   }
+  section.append(el("p", { class: "clip-note" }, "Drag on a chart, or press ← and →, to change frame."));
 }
 
 function chosen({ region, event }, { figure, choices }) {

@@ -23,9 +23,7 @@ export function mountClip(element, view) {
   const root = el(
     "div",
     { class: "clip" },
-    view.warnings.map(({ message }) =>
-      el("p", { class: "clip-warning" }, el("strong", {}, "Warning"), " ", message),
-    ),
+    view.warnings.map(warningLine),
     el("div", { class: "clip-grid" }, player(state), charts, findings, stills(state)),
   );
   element.replaceChildren(root);
@@ -58,4 +56,9 @@ export function mountClip(element, view) {
       root.remove();
     },
   };
+}
+
+function warningLine({ message }) {
+  const parts = message.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+  return el("p", { class: "clip-warning" }, el("strong", {}, "Warning:"), " ", parts);
 }

@@ -11,7 +11,7 @@ export function movementCard(state) {
   const body = el("div");
   state.watch(["event"], () => {
     const event = events[state.event];
-    body.replaceChildren(...(event ? described(event) : nothingMoved(noise_floor_px)));
+    body.replaceChildren(...(event ? described(state, event) : nothingMoved(noise_floor_px)));
   });
   const eventButtons = events.map((event, index) => {
     const button = chip(event.apex_frame, () => state.showEvent(index));
@@ -30,10 +30,12 @@ export function movementCard(state) {
   );
 }
 
-function described(event) {
-  const seconds = event.duration_seconds;
+function described(state, event) {
+  const timeOf = (frame) => state.view.times_seconds[state.rowOf(frame)];
+  const seconds = timeOf(event.mdmo.end_frame) - timeOf(event.mdmo.start_frame);
+  const length = seconds < 1 ? `${Math.round(1000 * seconds)} ms` : `${seconds.toFixed(1)} s`;
   const facts = [
-    [seconds === null ? "–" : `${Math.round(1000 * seconds)} ms`, seconds === null ? "end unseen" : "long"],
+    [length, event.duration_seconds === null ? "or longer" : "long"],
     [`${event.peak_px.toFixed(1)} px`, "at its peak"],
     [`${event.score.toFixed(0)}×`, "the noise"],
   ].map(([value, meaning]) => el("div", {}, el("strong", {}, value), el("span", {}, meaning)));

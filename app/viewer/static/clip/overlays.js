@@ -3,7 +3,7 @@
 import { svg } from "./dom.js";
 
 const ARROW_HEAD = 0.05;
-const SHORTEST_ARROW = 0.02;
+const SHORTEST_ARROW = 0.03;
 
 /** Returns the drawing, and a function that brings it to a row. */
 export function overlays(state, { pickable }) {
@@ -22,7 +22,14 @@ export function overlays(state, { pickable }) {
   const [arrows, landmarks] = ["clip-arrows", "clip-landmarks"].map((name) =>
     svg("g", { class: name }, svg("path"), svg("path")),
   );
-  const drawing = svg("svg", { viewBox: geometry.box.join(" ") }, outlines, picked, landmarks, arrows);
+  // Browsers set text badly at a size below 1, so it is set large and scaled down.
+  const numbers = svg(
+    "g",
+    { class: "clip-numbers", transform: "scale(0.01)" },
+    centres.map(([x, y], index) => svg("text", { x: 100 * x, y: 100 * y }, index + 1)),
+  );
+  const layers = [outlines, picked, landmarks, arrows, numbers];
+  const drawing = svg("svg", { viewBox: geometry.box.join(" ") }, layers);
 
   if (pickable) {
     drawing.addEventListener("click", ({ target }) => {
@@ -34,6 +41,7 @@ export function overlays(state, { pickable }) {
     const moving = events[state.event]?.regions ?? [];
     polygons.forEach((each, index) => each.classList.toggle("moving", moving.includes(index + 1)));
     outlines.classList.toggle("shown", state.overlays.regions);
+    numbers.classList.toggle("shown", state.overlays.numbers);
     picked.setAttribute("points", geometry.polygons[state.region - 1]?.join(" ") ?? "");
   });
 

@@ -5,7 +5,12 @@ import { face } from "./face.js";
 import { Loop } from "./loop.js";
 
 const LAYERS = { face: "Face", flow: "Flow", magnified: "Magnified" };
-const OVERLAYS = { regions: "Regions", arrows: "Arrows", landmarks: "Landmarks" };
+const OVERLAYS = {
+  regions: "Regions",
+  numbers: "Region numbers",
+  arrows: "Arrows",
+  landmarks: "Landmarks",
+};
 const ICONS = { Play: "M4 2v12l10-6z", Pause: "M3 2h4v12H3zM9 2h4v12H9z" };
 
 export function player(state) {
@@ -81,11 +86,11 @@ function layerKey(state) {
   const { colour_key, scale_px } = state.view;
   const words = {
     face:
-      `The head is held still. An arrow is a region's main motion, ${scale_px} px at full length. ` +
-      "Click a region for its curves.",
+      "The head is held still. Blue regions move most; click any for its curves. " +
+      `An arrow is a region's main motion, and is longest at ${scale_px}\u00a0px.`,
     flow:
-      "Skin has the colour that lies its way from the wheel's centre. " +
-      `White is still, and the rim is ${scale_px} px.`,
+      "Colour shows which way skin moved, read from the wheel's centre outwards. " +
+      `White is still; full colour is ${scale_px}\u00a0px.`,
     magnified:
       "The measured motion is exaggerated ten times, or less where that would fold the skin. " +
       "Press play to see it.",

@@ -8,7 +8,7 @@ export class ClipState {
   marks = { onset_frame: null, apex_frame: null, offset_frame: null };
   region = null; // 1 to 36
   layer = "face";
-  overlays = { regions: true, arrows: true, landmarks: false };
+  overlays = { regions: true, numbers: false, arrows: true, landmarks: false };
   playing = false;
   #watchers = [];
 
