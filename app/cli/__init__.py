@@ -3,6 +3,8 @@
 Each command imports PyTorch and the service inside its function, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -50,6 +52,8 @@ def overview(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Any failure becomes one line on standard error."""
+    # Collecting PyTorch's objects at exit would take about as long as analysing a clip.
+    atexit.register(gc.freeze)
     try:
         return app(arguments, prog_name="microexpr", standalone_mode=False) or 0
     except Exception as error:

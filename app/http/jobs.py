@@ -11,9 +11,11 @@ import anyio.to_thread
 from fastapi import APIRouter, Depends, FastAPI, Query, Request
 from fastapi.responses import StreamingResponse
 
+from microexpr.app.analyzer import Analyzer
 from microexpr.app.http import submitting
 from microexpr.app.http.downloads import MEDIA_TYPES, download_response
 from microexpr.app.http.errors import problems
+from microexpr.app.http.service import CurrentService
 from microexpr.app.jobs.exports import download
 from microexpr.app.jobs.jobs import Jobs
 from microexpr.app.jobs.records import SHAPES, Job, JobKind, Result, Status
@@ -81,17 +83,24 @@ def show_job(id: str, jobs: CurrentJobs) -> Job:
     responses={200: {"content": {kind: {} for kind in MEDIA_TYPES.values()}}}
     | problems(_OF_A_JOB | {409: "The job has not succeeded, or not yet."}),
 )
-def job_result(
+async def job_result(
     id: str,
     jobs: CurrentJobs,
+    service: CurrentService,
     format: Annotated[
         str, Query(description="One of the job's `formats`.", json_schema_extra={"enum": _FORMATS})
     ] = "json",
 ) -> StreamingResponse:
     """A batch gives one table as `clips`, `events` or `curves`, and a ZIP for the other formats."""
-    folder = jobs.folder(id)
-    suffix, chunks = download(folder, format)
-    return download_response(PurePosixPath(folder.order.name).stem or id, suffix, chunks)
+
+    def answer(analyzer: Analyzer) -> StreamingResponse:
+        folder = jobs.folder(id)
+        suffix, chunks = download(folder, format, analyzer.engine)
+        return download_response(PurePosixPath(folder.order.name).stem or id, suffix, chunks)
+
+    if format == "html":  # Only this may use the device.
+        return await service.in_turn(answer)
+    return await anyio.to_thread.run_sync(answer, service.analyzer)
 
 
 @router.delete(

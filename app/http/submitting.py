@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 import anyio.to_thread
 from fastapi import APIRouter, Depends, Request, Response
-from pydantic import Field, create_model
+from pydantic import Field
 
 from microexpr.app.http.admission import room_for_a_job
 from microexpr.app.http.errors import problems
@@ -41,7 +41,7 @@ router = APIRouter(dependencies=[Depends(room_for_a_job), Depends(_database_answ
 
 
 def _add_route(kind: JobKind, extras: type[_Keeping], summary: str, about: str, file: str) -> None:
-    form = create_model(f"{kind}_form", __base__=(SHAPES[kind].options, extras))
+    form: type[Checked] = type("Form", (SHAPES[kind].options, extras), {"__module__": __name__})
     file_required = extras is _Keeping
 
     @router.post(

@@ -5,7 +5,6 @@ from contextlib import suppress
 from time import monotonic
 
 from microexpr.app.analyzer import Analyzer
-from microexpr.app.jobs.folder import JobFolder
 from microexpr.app.jobs.inputs import without_server_paths
 from microexpr.app.jobs.jobs import Jobs
 from microexpr.app.jobs.queue import OutageError, Task
@@ -28,7 +27,7 @@ class Assignment:
     ) -> None:
         self.task, self.analyzer = task, analyzer
         self.settings, self.queue = jobs.settings, jobs.queue
-        self.folder = JobFolder(jobs.settings.jobs_dir / task.job_id)
+        self.folder = jobs.place(task.job_id)
         self._is_mine = is_mine
 
     def require_wanted(self) -> None:

@@ -26,6 +26,7 @@ def train(work: Assignment) -> None:
     options, store = work.folder.order.checked_options, work.analyzer.store
     model_path, account_path = work.folder.work / "model", work.folder.work / "training.json"
     if not model_path.exists():
+        store.require_free(options.name, overwrite=options.overwrite)
         model, training = fit_model(*_arguments(work))
         write_atomically(account_path, training.model_dump_json().encode())
         with suppress(FileExistsError):

@@ -7,18 +7,14 @@ from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from microexpr.app.jobs.folder import JobFolder
-from microexpr.app.jobs.records import SHAPES, BatchClip, JobKind
-from microexpr.app.reports.cards import card_sections
-from microexpr.app.reports.data import data_sections
-from microexpr.app.reports.evaluation import evaluation_report
-from microexpr.app.reports.page import Report
+from microexpr.app.jobs.records import BatchClip, JobKind, formats_of
+from microexpr.app.jobs.reports import job_report
+from microexpr.core.engine import Engine
 from microexpr.core.errors import Code, InputError
 from microexpr.core.exports.columns import Result
 from microexpr.core.exports.export import export
 from microexpr.core.exports.formats import Format
 from microexpr.core.tables import Cell, csv_bytes
-from microexpr.models.experiments.evaluate import DatasetEvaluation
-from microexpr.models.experiments.train import Training
 
 
 class Download(NamedTuple):
@@ -28,25 +24,22 @@ class Download(NamedTuple):
     chunks: Iterable[bytes]
 
 
-def download(folder: JobFolder, form: str) -> Download:
+def download(folder: JobFolder, form: str, engine: Engine) -> Download:
     """Raises an `InputError`, before any chunk, if there is no such result."""
-    kind = folder.order.kind
-    if form not in SHAPES[kind].formats:
-        choices = ", ".join(SHAPES[kind].formats)
-        detail = f"format: {form!r} is no format of the job's kind, {kind}. Choose among {choices}."
+    order = folder.order
+    if form not in formats_of(order):
+        hint = " Only a job made with curves=true has curves." if form == Format.CURVES else ""
+        detail = f"format: this job has no {form!r}, only {', '.join(formats_of(order))}.{hint}"
         raise InputError(Code.BAD_OPTION, detail, "format")
-    if kind is JobKind.BATCH:
+    if order.kind is JobKind.BATCH:
         return _of_batch(folder.parts(), form)
     if form == "json":
         return Download(".json", list(folder.parts()))
-    match result := folder.result():
-        case DatasetEvaluation():
-            return Download(".html", [evaluation_report(result).html()])
-        case Training():
-            sections = [*data_sections(result.data), *card_sections(result.card)]
-            return Download(".html", [Report("Training", result, sections, []).html()])
-        case _:
-            return Download(Format(form).suffix, [_export(result, form, folder.order.name)])
+    if form == "html":
+        return Download(".html", [job_report(folder, engine).html()])
+    result = folder.result()
+    assert isinstance(result, Result)
+    return Download(Format(form).suffix, [_export(result, form, order.name)])
 
 
 def _export(result: Result, form: str, name: str) -> bytes:

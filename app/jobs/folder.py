@@ -1,5 +1,6 @@
 """A job's folder. Any number of processes may work on it at once, and the first to write wins."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +11,16 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from microexpr.app.data_folder import is_disk_full
-from microexpr.app.jobs.records import SHAPES, Advance, Ending, Job, Order, Result, Status
+from microexpr.app.jobs.records import (
+    SHAPES,
+    Advance,
+    Ending,
+    Job,
+    Order,
+    Result,
+    Status,
+    formats_of,
+)
 from microexpr.app.problem import Problem
 from microexpr.core.errors import Code, InputError, SetupError
 from microexpr.core.files import write_atomically
@@ -36,6 +46,8 @@ class JobFolder:
             folder.mkdir(parents=True)
         if upload:
             shutil.move(upload, self.upload)
+            with self.upload.open("rb") as file:
+                os.fsync(file.fileno())
         write_atomically(self._order, order.model_dump_json().encode())
 
     @property
@@ -43,9 +55,13 @@ class JobFolder:
         return self._order.exists()
 
     @property
+    def has_ended(self) -> bool:
+        return self._ending.exists()
+
+    @property
     def is_open(self) -> bool:
         """Whether work is still wanted."""
-        return not self._ending.exists() and self.exists
+        return not self.has_ended and self.exists
 
     @cached_property
     def order(self) -> Order:
@@ -63,7 +79,7 @@ class JobFolder:
             ending = Ending(status=Status.RUNNING if advance else Status.QUEUED, ended_at=None)
         return Job(
             id=self.id,
-            formats=SHAPES[self.order.kind].formats,
+            formats=formats_of(self.order),
             **dict(self.order) | dict(ending) | dict(advance or Advance(progress=0, stage=None)),
         )
 
@@ -104,18 +120,21 @@ class JobFolder:
             raise InputError(Code.NOT_FOUND, detail)
         return self.upload
 
-    def end(self, status: Status, error: Problem | None = None) -> None:
-        """Only the first call counts, whichever process makes it."""
+    def end(self, status: Status, error: Problem | None = None) -> bool:
+        """Only the first call counts, whichever process makes it. True if this was that call."""
         ending = Ending(status=status, error=error).model_dump_json().encode()
-        with suppress(FileExistsError, FileNotFoundError):
-            try:
-                write_atomically(self._ending, ending, overwrite=False)
-            except OSError as fault:
-                if not is_disk_full(fault):
-                    raise
-                self._clear(status)
-                write_atomically(self._ending, ending, overwrite=False)
-        self.tidy()
+        try:
+            write_atomically(self._ending, ending, overwrite=False)
+        except (FileExistsError, FileNotFoundError):
+            return False
+        except OSError as fault:
+            if not (is_disk_full(fault) and self.is_open):
+                raise
+            self._clear(status)  # That makes room to say what happened.
+            write_atomically(self._ending, ending, overwrite=False)
+        finally:
+            self.tidy()
+        return True
 
     def tidy(self) -> None:
         """Delete what an ended or deleted job has no more use for, or a late worker has added."""

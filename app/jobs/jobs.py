@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
+from microexpr.app.data_folder import storing_in
 from microexpr.app.jobs.folder import JobFolder, no_such_job
 from microexpr.app.jobs.inputs import check_paths
 from microexpr.app.jobs.presence import count_present
@@ -38,9 +39,10 @@ class Jobs:
         """Take the upload and queue the job, or raise and leave nothing behind."""
         self._refuse_what_would_fail(order)
         # The time comes first, so that ids sort by age.
-        folder = JobFolder(self.settings.jobs_dir / f"{time.time_ns():016x}{token_hex(8)}")
+        folder = self.place(f"{time.time_ns():016x}{token_hex(8)}")
         try:
-            folder.create(order, upload)
+            with storing_in(self.settings.jobs_dir):
+                folder.create(order, upload)
             job = folder.job()
             self.queue.add(Task(folder.id), order.kind)
         except BaseException:
@@ -51,33 +53,35 @@ class Jobs:
 
     def folder(self, job_id: str) -> JobFolder:
         """Raises an `InputError` if there is no such job."""
-        folder = JobFolder(self.settings.jobs_dir / job_id)
+        folder = self.place(job_id)
         if not (_ID.fullmatch(job_id) and folder.exists):
             raise no_such_job(job_id)
         return folder
 
-    def folders(self) -> list[JobFolder]:
-        """The newest first, with any that is being made or deleted."""
-        paths = (path for path in self.settings.jobs_dir.glob("*") if _ID.fullmatch(path.name))
-        return [JobFolder(path) for path in sorted(paths, reverse=True)]
+    def place(self, job_id: str) -> JobFolder:
+        """The folder of an id of our own making, whether or not the job exists."""
+        return JobFolder(self.settings.jobs_dir / job_id)
+
+    def ids(self) -> list[str]:
+        """The newest first, with any job that is being made or deleted."""
+        names = (path.name for path in self.settings.jobs_dir.glob("*"))
+        return sorted(filter(_ID.fullmatch, names), reverse=True)
 
     def __iter__(self) -> Iterator[Job]:
         """The newest first."""
-        return filter(None, map(_readable, self.folders()))
+        return filter(None, map(self._readable, self.ids()))
 
     def counts(self) -> dict[Status, int]:
         """A job that has ended never changes, and so is read only once."""
-        statuses, ended = [], {}
-        for folder in self.folders():
-            if status := self._ended.get(folder.id):
-                ended[folder.id] = status
-            elif job := _readable(folder):
-                if job.ended_at:
-                    ended[job.id] = job.status
-                else:
-                    statuses.append(job.status)
-        self._ended = ended
-        return dict.fromkeys(Status, 0) | Counter([*statuses, *ended.values()])
+        statuses = {}
+        for job_id in self.ids():
+            if status := self._ended.get(job_id):
+                statuses[job_id] = status
+            elif job := self._readable(job_id):
+                statuses[job_id] = job.status
+        under_way = Status.QUEUED, Status.RUNNING
+        self._ended = {key: status for key, status in statuses.items() if status not in under_way}
+        return dict.fromkeys(Status, 0) | Counter(statuses.values())
 
     def workers(self) -> int:
         """How many have been heard from lately."""
@@ -86,10 +90,8 @@ class Jobs:
     def delete(self, job_id: str) -> None:
         """Cancel a job that is under way and delete its files, or remove one that has ended."""
         folder = self.folder(job_id)
-        if not folder.is_open:
+        if not (folder.is_open and folder.end(Status.CANCELLED)):
             folder.remove()
-            return
-        folder.end(Status.CANCELLED)
         # This only saves time, since a worker drops any task whose job has ended.
         with suppress(SetupError):
             self.queue.forget(self.queue.find(workflow_id_prefix=job_id, status="ENQUEUED"))
@@ -103,13 +105,12 @@ class Jobs:
         if not order.uploaded:
             check_paths(order, self.settings)
 
-
-def _readable(folder: JobFolder) -> Job | None:
-    """A damaged job is logged, so that it doesn't hide the others."""
-    try:
-        return folder.job()
-    except InputError:
-        return None
-    except SetupError as error:
-        _log.warning("%s", error)
-        return None
+    def _readable(self, job_id: str) -> Job | None:
+        """A damaged job is logged, so that it doesn't hide the others."""
+        try:
+            return self.place(job_id).job()
+        except InputError:
+            return None
+        except SetupError as error:
+            _log.warning("%s", error)
+            return None

@@ -15,6 +15,7 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from microexpr.app.data_folder import FORMAT_VERSION, storing_in
 from microexpr.app.jobs.records import JobKind
+from microexpr.app.jobs.repeats import Repeats
 from microexpr.app.settings import Settings
 from microexpr.core.errors import Code, SetupError
 from microexpr.core.files import write_atomically
@@ -27,9 +28,11 @@ _POLL_SECONDS = 0.25
 _POSTGRES_PATIENCE = {"connect_timeout": "5", "tcp_user_timeout": "10000", "keepalives_idle": "5"}
 
 _log = logging.getLogger(__name__)
-# Given a handler, DBOS adds none of its own, and its records join our log.
-logging.getLogger("dbos").addHandler(logging.NullHandler())
-logging.getLogger("dbos").setLevel(logging.WARNING)
+_log.addFilter(Repeats())
+_dbos_log = logging.getLogger("dbos")
+_dbos_log.addFilter(Repeats())
+_dbos_log.setLevel(logging.WARNING)
+_dbos_log.addHandler(logging.NullHandler())  # Given one, DBOS adds none, and joins our log.
 
 
 class Lane(StrEnum):

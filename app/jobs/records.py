@@ -67,8 +67,8 @@ class Shape(NamedTuple):
 
 
 SHAPES = {
-    JobKind.ANALYZE: Shape(Options, Analysis, ["json", *Format]),
-    JobKind.SPOT: Shape(SpotOptions, Spotting, ["json", *Format]),
+    JobKind.ANALYZE: Shape(Options, Analysis, ["json", "html", *Format]),
+    JobKind.SPOT: Shape(SpotOptions, Spotting, ["json", "html", *Format]),
     JobKind.BATCH: Shape(Options, Batch, ["json", "clips", *Format]),
     JobKind.EVALUATE: Shape(EvaluateOptions, DatasetEvaluation, ["json", "html"]),
     JobKind.TRAIN: Shape(TrainOptions, Training, ["json", "html"]),
@@ -91,6 +91,12 @@ class Order(Record):
     def checked_options(self) -> Any:
         """An instance of the kind's own class of options."""
         return SHAPES[self.kind].options.checked(**self.options)
+
+
+def formats_of(order: Order) -> list[str]:
+    """What its result can be fetched as. Spotting has curves only if they were asked for."""
+    has_curves = order.options.get("curves", True)
+    return [form for form in SHAPES[order.kind].formats if has_curves or form != Format.CURVES]
 
 
 class Advance(Record):

@@ -36,6 +36,7 @@ def unpack(path: Path, folder: Path, settings: Settings) -> None:
         draft = Path(staging, folder.name)
         draft.mkdir()
         for member, place in members.items():
+            path.stat()  # Cancelling the job deletes the ZIP, and so stops this.
             _copy(archive, member, draft / place)
         try:
             draft.rename(folder)

@@ -3,6 +3,8 @@
 import logging
 import time
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from http import HTTPStatus
 
 from dbos import DBOS
@@ -18,6 +20,10 @@ from microexpr.core.errors import MicroexprError
 
 # A folder that has no order is being made, unless it is older than this.
 _ORPHANED_SECONDS = 600
+# A worker that has lost a task asks the database what became of it.
+_REMEMBERED = timedelta(minutes=10)
+_DONE = ["SUCCESS", "ERROR"]
+_UNDONE = ["ENQUEUED", "PENDING", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _CRASHED = Problem.of(
     HTTPStatus.INTERNAL_SERVER_ERROR,
     "worker_crashed",
@@ -39,9 +45,12 @@ class Upkeep:
         """One round."""
         self._relieve_the_dead()
         self._try_suspects()
-        self._queue.forget(self._queue.find(status=["SUCCESS", "ERROR"], limit=1000))
         if time.monotonic() >= self._sweep_due:
             self._sweep()
+            long_ago = (datetime.now(UTC) - _REMEMBERED).isoformat()
+            self._queue.forget(
+                self._queue.find(status=_DONE, completed_before=long_ago, limit=5000)
+            )
             self._sweep_due = time.monotonic() + self._jobs.settings.worker_timeout_seconds
 
     def _relieve_the_dead(self) -> None:
@@ -58,7 +67,7 @@ class Upkeep:
                 continue
             _log.error("Giving up the task %s, whose workers keep dying.", suspect.workflow_id)
             task = Task.of(suspect.workflow_id)
-            folder = JobFolder(self._jobs.settings.jobs_dir / task.job_id)
+            folder = self._jobs.place(task.job_id)
             if task.clip is None:
                 folder.end(Status.FAILED, _CRASHED)
             elif folder.is_open:
@@ -67,16 +76,19 @@ class Upkeep:
 
     def _sweep(self) -> None:
         """Queue each open job that has no task, and delete what a crash has left lying."""
-        for folder in self._jobs.folders():
-            is_lost = folder.is_open and not self._queue.find(workflow_id_prefix=folder.id, limit=1)
+        for job_id in sorted(set(self._jobs.ids()) - self._tidied):
+            folder = self._jobs.place(job_id)
+            its_tasks = partial(self._queue.find, workflow_id_prefix=job_id)
+            is_lost = folder.is_open and not its_tasks(status=_UNDONE, limit=1)
             # One that is damaged, or is deleted meanwhile, must not stop the round.
             with suppress(MicroexprError, FileNotFoundError):
                 if is_lost:
-                    self._queue.add(Task(folder.id), folder.order.kind)
-                elif not (folder.is_open or folder.id in self._tidied):
-                    self._tidy(folder)
+                    self._queue.forget(its_tasks(status=_DONE))
+                    self._queue.add(Task(job_id), folder.order.kind)
+                elif folder.has_ended or (not folder.exists and _is_old(folder)):
+                    folder.tidy()
+                    self._tidied.add(job_id)
 
-    def _tidy(self, folder: JobFolder) -> None:
-        if folder.exists or time.time() - folder.path.stat().st_mtime > _ORPHANED_SECONDS:
-            folder.tidy()
-            self._tidied.add(folder.id)
+
+def _is_old(folder: JobFolder) -> bool:
+    return time.time() - folder.path.stat().st_mtime > _ORPHANED_SECONDS
