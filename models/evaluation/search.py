@@ -92,12 +92,13 @@ def nested_trials(
 
 def predict_held_out(table: FeatureTable, variant: str, grid: Grid, held: Flags) -> Integers:
     """(settings, M): the classes of the `held` clips, with scaling and SVM fitted to the rest."""
-    kept, targets = table.variants[variant][~held], table.targets[~held]
+    targets = table.targets[~held]
     # With the training clips first, each kernel matrix splits in two without a copy.
-    both, size = np.vstack([kept, table.variants[variant][held]]), len(kept)
+    order, size = np.argsort(held, kind="stable"), len(targets)
     predicted = []
     for encoding, same_encoding in groupby(grid, lambda settings: settings.encoding):
-        parts = Encoder.fit(encoding, kept).parts(both)
+        vectors = (table.compacted if encoding.is_isotropic else table.variants)[variant][order]
+        parts = Encoder.fit(encoding, vectors[:size]).parts(vectors)
         grams = part_grams(parts, tuple(part[:size] for part in parts))
         for weight, same_weight in groupby(same_encoding, lambda s: s.magnitude_weight):
             gram = weighted_gram(grams, weight)

@@ -1,6 +1,7 @@
 """Labelled feature vectors in memory: what every search and evaluation reads."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,6 +42,16 @@ class FeatureTable:
         self.classes = sorted(set(self.labels))
         self.targets = np.searchsorted(self.classes, self.labels)
         self.subject_numbers = np.unique(self.subjects, return_inverse=True)[1]
+
+    @cached_property
+    def compacted(self) -> dict[str, Floats]:
+        """Each variant turned so that it needs at most N values. Inner products are kept."""
+        return {
+            name: np.linalg.qr(vectors.T, mode="r").T
+            if vectors.shape[1] > len(vectors)
+            else vectors
+            for name, vectors in self.variants.items()
+        }
 
     def only(self, variant: str) -> Self:
         """The same clips with one variant."""

@@ -25,14 +25,15 @@ class Encoder:
         size = vectors.shape[1]
         if encoding not in (Encoding.SCALED, Encoding.STANDARDISED):
             return cls(encoding, np.zeros(size), np.ones(size))
-        variance = vectors.var(axis=0)
+        centre = vectors.mean(axis=0, keepdims=True)
+        variance = vectors.var(axis=0, mean=centre)
         # Rounding leaves a constant column a trace of variance, which must not be blown up.
         varies = np.ptp(vectors, axis=0) > 0
         if encoding is Encoding.STANDARDISED:
             squares = np.where(varies, variance, variance.max()) * varies.sum()
         else:
             squares = np.full(size, variance[varies].sum())
-        return cls(encoding, vectors.mean(axis=0), np.sqrt(np.where(squares > 0, squares, 1.0)))
+        return cls(encoding, centre[0], np.sqrt(np.where(squares > 0, squares, 1.0)))
 
     def parts(self, vectors: Floats) -> Parts:
         """MDMO's magnitudes and directions, which λ weighs, or any other vector in one part."""
@@ -44,7 +45,9 @@ class Encoder:
     def points(self, vectors: Floats) -> Floats:
         """Coordinates in which like movements lie close together, whatever the kernel."""
         if not self.encoding.is_polar:
-            return (vectors - self.centre) / self.spread
+            centred = vectors - self.centre
+            centred /= self.spread
+            return centred
         magnitudes, angles = self._polar(vectors)
         return np.hstack([magnitudes * np.cos(angles), magnitudes * np.sin(angles)])
 

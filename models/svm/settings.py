@@ -45,6 +45,11 @@ class Encoding(StrEnum):
         """Whether it reads a vector as MDMO's magnitudes followed by their angles."""
         return self in (Encoding.RAW_ANGLES, Encoding.CARTESIAN, Encoding.SHARPENED)
 
+    @property
+    def is_isotropic(self) -> bool:
+        """Whether turning all vectors alike leaves its kernels as they were."""
+        return self in (Encoding.UNSCALED, Encoding.SCALED)
+
 
 class SvmSettings(Record):
     """One point of a search."""

@@ -12,10 +12,11 @@ from microexpr.models.evaluation.nested import evaluate
 from microexpr.models.evaluation.paper import weight_curve
 from microexpr.models.evaluation.results import Choice
 from microexpr.models.evaluation.scores import score
-from microexpr.models.evaluation.search import nested_trials, search
+from microexpr.models.evaluation.search import nested_trials, predict_held_out, search
 from microexpr.models.evaluation.table import FeatureTable
 from microexpr.models.evaluation.work import unreported
 from microexpr.models.options import Split
+from microexpr.models.svm.fitting import fit_classifier
 from microexpr.models.svm.folds import deal
 from microexpr.models.svm.grids import make_grid, mdmo_grid, paper_grid
 from microexpr.models.svm.settings import Encoding, Kernel
@@ -61,6 +62,18 @@ def test_the_search_chooses_what_grid_search_chooses():
     chosen = search(table, make_grid(Encoding.UNSCALED, Kernel.RBF, cs=cs, gammas=gammas)).settings
 
     assert {"C": chosen.c, "gamma": chosen.gamma} == reference.best_params_
+
+
+@pytest.mark.parametrize("encoding", [Encoding.UNSCALED, Encoding.SCALED, Encoding.STANDARDISED])
+def test_a_search_of_long_vectors_predicts_as_a_fitted_classifier_does(encoding):
+    table = mdmo_table(clips=60, signal=1.5)
+    vectors, held = table.variants["mdmo"], table.subject_numbers % 3 == 1
+    grid = make_grid(encoding, Kernel.POLYNOMIAL, gammas=[0.1, 1], coefs=[1], degrees=[1, 3])
+    training = vectors[~held], table.targets[~held], table.subject_numbers[~held]
+    expected = [fit_classifier(*training, s).probabilities(vectors[held]).argmax(1) for s in grid]
+
+    assert table.compacted["mdmo"].shape[1] < vectors.shape[1]
+    np.testing.assert_array_equal(predict_held_out(table, "mdmo", grid, held), expected)
 
 
 @pytest.mark.parametrize(("split", "folds"), [(Split.SUBJECT, 10), (Split.VIDEO, 40)])
