@@ -13,10 +13,15 @@ from microexpr.core.limits import Limits
 _PREFIX = "MICROEXPR_"
 _NESTING = "__"
 
+
+def _listed(names: object) -> object:
+    return names.lower().replace(",", " ").split() if isinstance(names, str) else names
+
+
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Names = Annotated[
     tuple[Annotated[str, Field(pattern=r"^[a-z0-9_.-]+$")], ...],
-    BeforeValidator(lambda text: text.lower().replace(",", " ").split() if text else ()),
+    BeforeValidator(_listed),
 ]
 
 

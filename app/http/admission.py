@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from fastapi import Request
 
+from microexpr.app.jobs.records import Status
 from microexpr.core.errors import Code, SetupError
 
 
@@ -30,7 +31,9 @@ def room_for_a_job(request: Request) -> None:
     """A dependency of the routes that take jobs. Those still uploading don't count yet."""
     counts = request.state.jobs.counts()
     limit = request.app.state.settings.max_jobs
-    _require_under(counts["queued"] + counts["running"], limit, "jobs", "MICROEXPR_MAX_JOBS")
+    _require_under(
+        counts[Status.QUEUED] + counts[Status.RUNNING], limit, "jobs", "MICROEXPR_MAX_JOBS"
+    )
 
 
 def _require_under(count: int, limit: int, things: str, variable: str) -> None:

@@ -1,5 +1,6 @@
 """Every failure's answer is a problem document, and the schema says so."""
 
+import logging
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
@@ -14,6 +15,7 @@ from microexpr.core.errors import Code, MicroexprError
 
 _MEDIA_TYPE = "application/problem+json"
 _RETRY_SECONDS = 5
+_log = logging.getLogger(__name__)
 
 
 def problems(descriptions: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
@@ -39,6 +41,7 @@ def _answer(problem: Problem, headers: Mapping[str, str] | None = None) -> Respo
 async def fault(_: Request, error: Exception) -> Response:
     """The answer to an error in the work itself."""
     problem = Problem.from_error(error)
+    _log.info("%s: %s", problem.code, problem.detail)
     retry = {"Retry-After": str(_RETRY_SECONDS)}
     return _answer(problem, retry if problem.status == HTTPStatus.SERVICE_UNAVAILABLE else None)
 

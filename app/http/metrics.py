@@ -14,6 +14,7 @@ from prometheus_client import (
     generate_latest,
 )
 
+from microexpr.app.http.jobs import CurrentJobs
 from microexpr.app.http.service import CurrentService
 
 router = APIRouter(tags=["Health"])
@@ -55,7 +56,7 @@ class Metrics:
     response_class=PlainTextResponse,
     response_description="Requests, their times, and the work under way.",
 )
-def metrics(request: Request, service: CurrentService) -> Response:
+def metrics(request: Request, service: CurrentService, jobs: CurrentJobs) -> Response:
     """Requests are counted from this process's start. Jobs are those in the data folder."""
     now = CollectorRegistry()
 
@@ -68,5 +69,9 @@ def metrics(request: Request, service: CurrentService) -> Response:
     running = gauge("analyses_running", "Requests being analysed.", "device")
     for analyzer, count in service.running.items():
         running.labels(analyzer.engine.device).set(count)
+    gauge("workers", "Workers heard from lately.").set(jobs.workers())
+    by_status = gauge("jobs", "Jobs in the data folder.", "status")
+    for status, count in jobs.counts().items():
+        by_status.labels(status).set(count)
     text = generate_latest(request.app.state.metrics.registry) + generate_latest(now)
     return Response(text, media_type=CONTENT_TYPE_LATEST)

@@ -31,7 +31,7 @@ class _Decoder:
                 _COMMAND,
                 stdin=theirs.fileno(),
                 env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,  # Out of reach of Ctrl-C, which is its owner's to handle.
+                process_group=0,  # Out of reach of Ctrl-C, which is its owner's to handle.
             )
 
     def wait_until_ready(self) -> None:
