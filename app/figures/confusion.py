@@ -13,7 +13,7 @@ def confusion_figure(scores: Scores, title: str = "Confusion of held-out clips")
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
     figure = labelled_figure(
         literal(title),
-        "The diagonal is each class's recall.",
+        "Numbers count clips. Those on the diagonal were recognised.",
         x="Predicted class",
         y="True class",
         height_px=max(360, 160 + 44 * len(counts)),
@@ -32,7 +32,7 @@ def confusion_figure(scores: Scores, title: str = "Confusion of held-out clips")
         ygap=2,
         colorscale=["#f4f6f8", BLUE],
         colorbar={"tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
-        colorbar_title={"text": "Share of the true class's clips", "side": "right"},
+        colorbar_title={"text": "Share of the true class", "side": "right", "font": {"size": 13}},
     )
     axis = {"type": "category", "fixedrange": True, "automargin": True, "showline": False}
     figure.update_xaxes(axis, ticks="")

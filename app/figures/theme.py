@@ -19,7 +19,7 @@ _AXIS = {
     "tickcolor": MUTED,
     "gridcolor": "#edf0f3",
     "zeroline": False,
-    "title": {"standoff": 6},
+    "title": {"standoff": 6, "font": {"size": 13}},
 }
 _TEMPLATE = {
     "layout": {
@@ -51,12 +51,11 @@ def plain_figure(*, x: str, y: str, height_px: int) -> Figure:
 
 def labelled_figure(title: str, subtitle: str, *, x: str, y: str, height_px: int = 440) -> Figure:
     """The same under a title."""
-    heading = {"text": title, "font": {"size": 16, "weight": 600}, "x": 0, "y": 1, "yanchor": "top"}
-    return plain_figure(x=x, y=y, height_px=height_px).update_layout(
-        title=heading
-        | {"pad": {"t": 18}, "subtitle": {"text": subtitle, "font": {"color": MUTED}}},
-        margin_t=84,
-    )
+    below = {"text": subtitle, "font": {"size": 13, "color": MUTED}}
+    heading = {"text": title, "font": {"size": 16, "weight": 600}, "subtitle": below}
+    place = {"x": 0, "y": 1, "yanchor": "top", "pad": {"t": 8}}
+    figure = plain_figure(x=x, y=y, height_px=height_px)
+    return figure.update_layout(title=heading | place, margin_t=76)
 
 
 def figure_json(figure: Figure) -> dict[str, Any]:

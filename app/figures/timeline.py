@@ -39,6 +39,8 @@ def timeline_figure(result: Spotting, height_px: int = 150) -> Figure:
         margin={"l": 48, "r": 8, "t": 22, "b": 38},
         xaxis={"range": [times[0], times[-1]], "minallowed": times[0], "maxallowed": times[-1]},
         yaxis={"range": [-0.1 * top, top], "fixedrange": True, "zeroline": True},
+        xaxis_title_font_size=11,
+        yaxis_title_font_size=11,
         yaxis_zerolinecolor=MUTED,
         legend={"x": 0, "xanchor": "left", "traceorder": "reversed"},
     )

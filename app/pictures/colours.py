@@ -15,13 +15,14 @@ def flow_colours(flow: Floats) -> Pixels:
     """RGB for vectors `(..., 2)`, x right and y down: white at rest, and pure at length 1.
 
     >>> flow_colours(np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])).tolist()
-    [[255, 255, 255], [255, 0, 0], [255, 229, 0], [0, 209, 255], [88, 0, 255]]
+    [[255, 255, 255], [255, 0, 0], [255, 230, 0], [0, 209, 255], [88, 0, 255]]
     """
     x, y = flow[..., 0], flow[..., 1]
     place = np.arctan2(y, x) / (2 * np.pi) % 1 * (_PLACES[-1] - 1)
     hue = np.stack([np.interp(place, _PLACES, channel) for channel in _CORNERS.T], -1)
     length = np.hypot(x, y)[..., None]
-    return (255 * np.where(length <= 1, 1 - length * (1 - hue), _BEYOND * hue)).astype(np.uint8)
+    colours = np.where(length <= 1, 1 - length * (1 - hue), _BEYOND * hue)
+    return np.asarray(np.rint(255 * colours), np.uint8)
 
 
 def colour_key(size_px: int) -> Pixels:

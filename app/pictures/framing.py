@@ -27,7 +27,7 @@ class Framing:
 
     def _centres(self, columns: int, rows: int) -> Floats:
         shares = np.meshgrid(*((np.arange(count) + 0.5) / count for count in (columns, rows)))
-        return (self.box[:2] + np.stack(shares, -1) * self.box[2:]).astype(np.float32)
+        return np.asarray(self.box[:2] + np.stack(shares, -1) * self.box[2:], np.float32)
 
     def in_pixels(self, points: Floats) -> Floats:
         """Points `(..., 2)` in face units, as places in the picture."""

@@ -68,7 +68,7 @@ def _panels(film: Film, layers: Layers, row: int, event: Event | None) -> list[I
 
 
 def _in_words(event: Event) -> str:
-    emotion = event.emotion and f"reads as {event.emotion.label}"
+    emotion = f"reads as {event.emotion.label}" if event.emotion else ""
     return ", ".join(filter(None, [f"Event: {event.kind}", facs_code(event.action_units), emotion]))
 
 
