@@ -12,12 +12,13 @@ from microexpr.app.http.downloads import download_response
 from microexpr.app.http.errors import problems
 from microexpr.app.http.footage import FOOTAGE_PROBLEMS, CurrentFootage
 from microexpr.app.http.service import CurrentService
-from microexpr.app.viewer.faces import face_rank, has_company
+from microexpr.app.http.small_body import SmallBodyRoute
+from microexpr.app.viewer.faces import face_rank
 from microexpr.app.viewer.review import Change, Review
 from microexpr.app.viewer.sheet import coding_sheet
 
 router = APIRouter(
-    prefix="/v1/jobs/{id}/review", responses=problems(FOOTAGE_PROBLEMS), max_body_size=2**20
+    prefix="/v1/jobs/{id}/review", responses=problems(FOOTAGE_PROBLEMS), route_class=SmallBodyRoute
 )
 
 
@@ -51,12 +52,12 @@ async def review_sheet(footage: CurrentFootage, service: CurrentService) -> Stre
     name, options, result = footage.folder.order.name, footage.options, footage.result
     review = await anyio.to_thread.run_sync(footage.review_file.read)
 
-    def in_company(analyzer: Analyzer) -> bytes:
+    def with_faces_found(analyzer: Analyzer) -> bytes:
         rank = partial(face_rank, footage.folder.kept_upload(), options, analyzer.engine, result)
         return coding_sheet(name, result, review, rank)
 
-    if has_company(result) and footage.folder.order.keep:
-        sheet = await service.in_turn(in_company)
+    if footage.folder.order.keep:
+        sheet = await service.in_turn(with_faces_found)
     else:
         sheet = coding_sheet(name, result, review, lambda *_: options.face)
     return download_response(PurePosixPath(name).stem, ".review.csv", [sheet])

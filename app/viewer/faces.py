@@ -14,11 +14,6 @@ from microexpr.core.results import Event
 from microexpr.core.spotting.results import SpottedEvent
 
 
-def has_company(result: Result) -> bool:
-    """Whether another face was ever seen beside the one that was followed."""
-    return any(warning.code == "several_faces" for warning in result.warnings)
-
-
 def face_rank(
     source: Path, options: Options, engine: Engine, result: Result, event: Event, frame: int
 ) -> int | None:

@@ -59,5 +59,5 @@ def watched_page(browser, *, refusals=(), viewport=LAPTOP):
         context.on("weberror", lambda failure: errors.append(failure.error.stack))
         context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
         yield context.new_page()
-    assert errors == []
-    assert hosts <= {None, "127.0.0.1"}
+    assert not errors, errors
+    assert hosts <= {None, "127.0.0.1"}, hosts

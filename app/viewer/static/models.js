@@ -8,10 +8,9 @@ import { showReport } from "./report.js";
 
 const BUILT_IN = "starter";
 
-export async function showModels(element, signal, chosen) {
+export async function showModels(element, signal, chosen = BUILT_IN) {
   document.title = "Models · microexpr";
   const cards = await json("v1/models", { signal });
-  chosen ??= encodeURIComponent(cards[0].name);
   const report = el("div");
   const hint = el(
     "small",
@@ -30,8 +29,8 @@ export async function showModels(element, signal, chosen) {
   await showReport(report, await json(`v1/models/${chosen}/report`, { signal }));
 }
 
-function actions(address) {
-  const [path, name] = [`v1/models/${address}`, decodeURIComponent(address)];
+function actions(name) {
+  const path = `v1/models/${name}`;
   const text = "The model is deleted for good. The results that it gave stay as they are.";
   return el(
     "div",
@@ -42,13 +41,12 @@ function actions(address) {
 }
 
 function link({ name, trained_on, validated }, chosen) {
-  const address = encodeURIComponent(name);
   return el(
     "a",
     {
       class: "card",
-      href: `#/models/${address}`,
-      "aria-current": address === chosen ? "page" : null,
+      href: `#/models/${name}`,
+      "aria-current": name === chosen ? "page" : null,
     },
     el("strong", {}, name),
     el("small", {}, `Trained on ${trained_on}`),

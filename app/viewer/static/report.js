@@ -2,6 +2,7 @@
 
 import { el } from "./clip/dom.js";
 import { drawFigure } from "./clip/figure.js";
+import { loadPlotly } from "./plotly.js";
 
 export async function showReport(element, { sections, figures }) {
   const plots = figures.map(() => el("div"));
@@ -12,6 +13,7 @@ export async function showReport(element, { sections, figures }) {
     ...plots.map((plot) => el("div", { class: "card" }, plot)),
     ...cards.filter((_, index) => sections[index].is_appendix),
   );
+  await loadPlotly();
   await Promise.all(figures.map((figure, index) => drawFigure(plots[index], figure)));
 }
 

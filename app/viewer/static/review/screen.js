@@ -2,6 +2,7 @@
 
 import { json } from "../api.js";
 import { el } from "../clip/dom.js";
+import { loadPlotly } from "../plotly.js";
 import { withCode } from "../problems.js";
 import { coderActions } from "./actions.js";
 import { decisionBar } from "./bar.js";
@@ -13,7 +14,7 @@ import { sheetBar } from "./sheet.js";
 import { showTimeline } from "./timeline.js";
 
 export async function showReview(element, signal, job, eventIndex) {
-  const result = await json(`v1/jobs/${job.id}/result`, { signal });
+  const [result] = await Promise.all([json(`v1/jobs/${job.id}/result`, { signal }), loadPlotly()]);
   const { events } = result;
   const isRecording = job.kind === "spot";
   const review = new Review(job.id, events);

@@ -11,7 +11,7 @@ export function sheetBar(job, review) {
   const saved = el("span", { class: "saved", role: "status" });
   const subject = el("input", { type: "text", maxlength: 80, placeholder: fileName(job, "") });
   subject.oninput = () => review.change({ subject: subject.value.trim() || null });
-  subject.onkeydown = ({ key }) => key === "Enter" && subject.blur();
+  subject.addEventListener("keydown", ({ key }) => key === "Enter" && subject.blur());
   const button = actionButton("Download the coding sheet", async () => {
     await allSent();
     await download(`v1/jobs/${job.id}/review/sheet`, fileName(job, ".review.csv"));
