@@ -16,20 +16,26 @@ from pathlib import Path
 import httpx
 
 import microexpr
+from microexpr.app.analyzer import Analyzer
+from microexpr.app.pictures.video import write_overlay
+from microexpr.app.reports.clip import clip_report
 from microexpr.app.settings import Settings
+from microexpr.core.analysis import Study
 from microexpr.core.engine import Engine
+from microexpr.core.options import Options
 from microexpr.models.datasets.clips import ClipIndex
 from microexpr.models.experiments.compare import compare_features
 from microexpr.models.experiments.evaluate import evaluate_dataset
 from microexpr.models.extraction.cache import FeatureCache
 from microexpr.models.extraction.dataset import Extractor
 from microexpr.models.options import CompareOptions, EvaluateOptions
+from microexpr.models.recognition import studied
 from tests.app.serving import COMMAND, post_clip, running_server
 
 
 @dataclass(frozen=True)
 class Work:
-    """`kind` is a command or a kind of job, and `options` are its fields."""
+    """`kind` is a command, a kind of job or a thing to look at, and `options` are its fields."""
 
     kind: str
     path: Path
@@ -66,6 +72,10 @@ def _call(work: Work) -> None:
             microexpr.analyze(path, **options)
         case "spot":
             microexpr.spot(path, **options)
+        case "report":
+            _scratch("report.html").write_bytes(clip_report(path.name, *_studied(work)).html())
+        case "overlay":
+            write_overlay(_scratch("overlay.mp4"), *_studied(work))
         case "batch":
             for clip in _clips(path):
                 microexpr.analyze(clip, **options)
@@ -78,8 +88,21 @@ def _call(work: Work) -> None:
 
 
 @cache
+def _analyzer() -> Analyzer:
+    return Analyzer(Settings.from_environment())
+
+
 def _extractor() -> Extractor:
-    return Extractor(Engine(), FeatureCache(Settings.from_environment().cache_dir))
+    return Extractor(_analyzer().engine, FeatureCache(Settings.from_environment().cache_dir))
+
+
+def _studied(work: Work) -> tuple[Study, Options, Engine]:
+    options, engine = Options(**work.options), _analyzer().engine
+    return studied(work.path, options, engine=engine, store=_analyzer().store), options, engine
+
+
+def _scratch(name: str) -> Path:
+    return Settings.from_environment().data_dir / name
 
 
 def _clips(folder: Path) -> list[Path]:
@@ -93,27 +116,46 @@ def _words(work: Work) -> list[str | Path]:
             return ["--help"]
         case "batch":
             return ["analyze", *_clips(work.path), *flags]
+        case "report":
+            return ["analyze", work.path, "--report", _scratch("report.html"), *flags]
+        case "overlay":
+            return [
+                "analyze",
+                work.path,
+                "--overlay",
+                _scratch("overlay.mp4"),
+                "--overwrite",
+                *flags,
+            ]
+        case "spot-report":
+            return ["spot", work.path, "--report", _scratch("report.html"), *flags]
     return [work.kind, work.path, *flags]
 
 
 def _request(client: httpx.Client, work: Work) -> None:
-    if work.kind == "analyze":
-        post_clip(client, work.path, **work.options).raise_for_status()
-    else:
-        client.get(f"{_finished_job(client, work.kind, work)}/result").raise_for_status()
+    match work.kind:
+        case "analyze":
+            answer = post_clip(client, work.path, **work.options)
+        case "report":
+            # The viewer's way to the same pictures.
+            kept = Work("analyze", work.path, work.options | {"keep": "true"})
+            answer = client.get(f"{_finished_job(client, kept)}/view")
+        case _:
+            answer = client.get(f"{_finished_job(client, work)}/result")
+    answer.raise_for_status()
 
 
-def _finished_job(client: httpx.Client, kind: str, work: Work) -> str:
+def _finished_job(client: httpx.Client, work: Work) -> str:
     """The job's address. A file is uploaded, and a folder is named in the datasets folder."""
     if work.path.is_dir():
         form = {"files": {"dataset": (None, work.path.name)}}
     else:
         form = {"files": {"file": (work.path.name, work.path.read_bytes())}}
-    accepted = client.post(f"/v1/jobs/{kind}", data=work.options, **form).raise_for_status()
+    accepted = client.post(f"/v1/jobs/{work.kind}", data=work.options, **form).raise_for_status()
     address, start = accepted.headers["Location"], time.monotonic()
     while not (job := client.get(address).json())["ended_at"]:
         # Asking often would take the cores from the job; this adds 2% at most to a long one.
         time.sleep(max(0.02, (time.monotonic() - start) / 50))
     if job["status"] != "succeeded":
-        raise RuntimeError(f"the {kind} job ended as {job['status']}: {job['error']}")
+        raise RuntimeError(f"the {work.kind} job ended as {job['status']}: {job['error']}")
     return address

@@ -60,8 +60,11 @@ ROWS = {
         for name in CATALOGUE
         if name != MainDirections.name
     },
+    "report": Row("… with a report, or the viewer's pictures", "report"),
+    "overlay": Row("… with an overlay video", "overlay", through=("python", "cli")),
     "1000-frames": Row("640×480, 1,000 frames", input="1000-frames.mp4"),
     "spot": Row("Spotting, 900 frames at 30 fps", "spot", RECORDING),
+    "spot-report": Row("… with a report", "spot-report", RECORDING, through=("cli",)),
     "batch": Row("A batch of 250 clips", "batch", DATABASE, {"fps": "200"}),
     "evaluate": Row("Evaluating 250 clips", "evaluate", DATABASE, _CLASSES),
     "cached": Row("… from the feature cache", "evaluate", DATABASE, _CLASSES, cached=True),
