@@ -8,7 +8,6 @@ from time import perf_counter
 from microexpr.core.analysis import provenance
 from microexpr.core.engine import Engine
 from microexpr.core.face.backend import Landmarker
-from microexpr.core.face.landmarks import Face
 from microexpr.core.media.clip import Clip, Frame
 from microexpr.core.media.salvage import SalvagedClip
 from microexpr.core.media.source import Source, open_clip
@@ -35,18 +34,18 @@ class Recording:
     def segments(self, previous: Segment | None = None) -> Generator[Segment]:
         """Every segment in order, or those after `previous`, which an earlier run gave.
 
+        They are the same either way, for measuring resumes at a bookmark, some seconds earlier.
         Decoding, tracking, the flow and the search for events run side by side.
         """
         if previous and previous.lead_in_frame is None:
             return
-        clip = self._open(start_frame=previous.lead_in_frame) if previous else self._clip
-        engine, options = self._engine, self._options
+        clip, engine, options = self._clip, self._engine, self._options
         with read_ahead(clip) as decoded:
             first = next(decoded)
             with engine.computing():
-                reference = self._recalled(previous) if previous else self._chosen(first)
-                follower = Follower(reference, clip.fps, options, engine)
-            pieces = follower.pieces(chain([first], decoded))
+                follower = Follower(self._chosen(first), clip.fps, options, engine)
+            bookmark = previous.bookmark if previous else None
+            pieces = follower.pieces(chain([first], decoded), bookmark)
             with ahead(pieces, _PIECES_AHEAD, engine.computing) as measured:
                 segments = read_segments(measured, options, previous)
                 # The engine's switches must not stay on while the caller has the segment.
@@ -62,11 +61,10 @@ class Recording:
         made = provenance(self._clip, self._options, self._engine, timings_ms)
         return assemble(segments, self._options.fps, made)
 
-    def _open(self, **changes: int | None) -> Clip:
+    def _open(self) -> Clip:
         # Memory doesn't grow with the frames here, which is what their limit guards against.
         limits = self._engine.limits.model_copy(update={"frames": sys.maxsize})
-        options = self._options.model_copy(update=changes)
-        return SalvagedClip(open_clip(self._source, options, limits))
+        return SalvagedClip(open_clip(self._source, self._options, limits))
 
     def _next(self, segments: Iterator[Segment]) -> Segment | None:
         with self._engine.computing():
@@ -77,15 +75,3 @@ class Recording:
 
     def _chosen(self, first: Frame) -> Reference:
         return choose_reference(self._clip, first, self._options, self._landmarker)
-
-    def _recalled(self, previous: Segment) -> Reference:
-        """That segment's reference, with its face picked by place and not by size."""
-        number, known = previous.face.reference_frame, Face(previous.face.landmarks)
-        clip = self._open(start_frame=min(number, previous.lead_in_frame or 0))
-        frame = next(frame for frame in clip.frames() if frame.number == number)
-        if self._options.landmarks:
-            return Reference(frame, known, {})
-        faces = dict(enumerate(self._landmarker().find(frame.pixels)))
-        others = {rank: face for rank, face in faces.items() if not face.is_at(known)}
-        own = next((face for rank, face in faces.items() if rank not in others), known)
-        return Reference(frame, own, others)

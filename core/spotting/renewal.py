@@ -1,19 +1,14 @@
 """When a reference has served its time, and which frame takes its place."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import ndimage
 
 from microexpr.core.anatomy.layout import transform
 from microexpr.core.events.blinks import eye_closure
 from microexpr.core.events.evidence import LID_ZONE
-from microexpr.core.face.backend import Landmarker
 from microexpr.core.face.landmarks import Face
 from microexpr.core.measurement import MOST_TURN_RADIANS, Measurement
-from microexpr.core.media.clip import Frame
 from microexpr.core.records import Flags
-from microexpr.core.tracking.reference import Reference
 
 _DUE_SECONDS, _OVERDUE_SECONDS = 10, 20
 _TURNED_RADIANS = 0.1
@@ -70,11 +65,3 @@ def tracked_face(measurement: Measurement, row: int) -> Face:
     """The reference's landmarks, shifted to where the face is in that row."""
     canvas = measurement.canvas
     return Face(transform(canvas.face_to_source, canvas.landmarks + measurement.shift[row]))
-
-
-def reference_at(
-    row: int, frames: Sequence[Frame], piece: Measurement, old: Reference, landmarker: Landmarker
-) -> Reference | None:
-    """The face in that row, looked for only where it was tracked to, so that it is the same."""
-    face = landmarker.follow(frames[row].pixels, tracked_face(piece, row))
-    return Reference(frames[row], face, old.others) if face else None

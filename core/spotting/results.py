@@ -52,6 +52,22 @@ class Relaxation(Stretch):
     regions: list[int]
 
 
+class Renewal(Record):
+    """How a reference was made. The points are plain floats, which JSON doesn't round."""
+
+    frame_number: int
+    tracked_landmarks: list[list[float]] = Field(description="Where its face was looked for.")
+
+
+class Bookmark(Record):
+    """All that following a face carries over a renewal, so that it can go on exactly from there."""
+
+    after_frame: int = Field(description="The last frame measured before it.")
+    renewals: list[Renewal] = Field(description="Of the remembered references, and the new one.")
+    attempts: int = Field(description="At recalling a reference, which are tried in turn.")
+    misfit: float | None = Field(description="Of that last frame, if its face was known.")
+
+
 class Segment(Record):
     """Some seconds of a recording, whose findings are final. Spotting can resume after any one."""
 
@@ -67,6 +83,8 @@ class Segment(Record):
     lead_in_frame: int | None = Field(
         description="Where the next segment starts to read; null for the recording's last."
     )
+    read_to_frame: int = Field(description="The last frame that it was judged with.")
+    bookmark: Bookmark | None = Field(description="The last before `lead_in_frame`, if any.")
 
 
 class Spotting(Record):

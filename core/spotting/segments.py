@@ -1,6 +1,6 @@
 """Reading the findings out of a stream of measured pieces, some seconds at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from microexpr.core.spotting.noise import RecordingEvidence
 from microexpr.core.spotting.options import SpotOptions
 from microexpr.core.spotting.relaxation import as_relaxation
 from microexpr.core.spotting.renewal import tracked_face
-from microexpr.core.spotting.results import Gap, Reason, Segment, SpottedEvent, Stretch
+from microexpr.core.spotting.results import Bookmark, Gap, Reason, Segment, SpottedEvent, Stretch
 from microexpr.core.spotting.seams import seam_row
 from microexpr.core.spotting.stitching import carried, joined, nearest_row, rows_of, without
 from microexpr.core.spotting.turns import is_head_turn
@@ -36,21 +36,30 @@ _LASTING_WARNINGS = ("several_faces", "small_face", "low_frame_rate")
 def read_segments(
     pieces: Iterable[Piece], options: SpotOptions, previous: Segment | None
 ) -> Iterator[Segment]:
-    """The segments that follow `previous`, at whose `lead_in_frame` the pieces start."""
+    """The segments that follow `previous`, at whose `bookmark` the pieces start."""
     waiting: list[Measurement] = []
+    bookmarks = [previous.bookmark] if previous else []
     for piece in pieces:
-        number = piece.reference.frame.number
+        numbers, number = piece.measurement.frame_numbers, piece.reference.frame.number
+        if previous and numbers[-1] < (previous.lead_in_frame or 0):
+            continue
         if waiting and waiting[-1].canvas is not piece.measurement.canvas:
-            waiting = [carried(joined(waiting, number), piece.origin)]
+            is_new = number in waiting[-1].frame_numbers
+            waiting = [carried(joined(waiting, number), piece.origin, is_new=is_new)]
         waiting.append(piece.measurement)
+        bookmarks.append(piece.bookmark)
+        is_replayed = previous is not None and numbers[-1] <= previous.read_to_frame
         seconds = waiting[-1].times_seconds[-1] - waiting[0].times_seconds[0]
-        if seconds >= WINDOW_SECONDS:
+        if not is_replayed and seconds >= WINDOW_SECONDS:
             window = joined(waiting, number)
-            previous = _segment(window, piece.reference, options, previous, is_last=False)
+            previous = _segment(window, piece.reference, options, previous, bookmarks)
+            bookmarks = bookmarks[bookmarks.index(previous.bookmark) :]
+            yield previous
+        if previous and numbers[-1] == previous.read_to_frame:
+            window = joined(waiting, number)
             lead_in = np.searchsorted(window.frame_numbers, previous.lead_in_frame or 0)
             waiting = [rows_of(window, slice(int(lead_in), None))]
-            yield previous
-    yield _segment(joined(waiting, number), piece.reference, options, previous, is_last=True)
+    yield _segment(joined(waiting, number), piece.reference, options, previous, [], is_last=True)
 
 
 def _segment(
@@ -58,8 +67,9 @@ def _segment(
     reference: Reference,
     options: SpotOptions,
     previous: Segment | None,
+    bookmarks: Sequence[Bookmark | None],
     *,
-    is_last: bool,
+    is_last: bool = False,
 ) -> Segment:
     """What happens in the window from the end of `previous` to a new seam."""
     numbers, times = window.frame_numbers, window.times_seconds
@@ -98,6 +108,11 @@ def _segment(
         curves=curve_rows(findings, rows) if findings and options.curves else None,
         warnings=[warning for warning in warnings if warning.code in _LASTING_WARNINGS],
         lead_in_frame=None if lead_in is None else numbers[lead_in],
+        read_to_frame=numbers[-1],
+        bookmark=next(
+            (each for each in reversed(bookmarks) if each and each.after_frame < numbers[lead_in]),
+            None,
+        ),
     )
 
 

@@ -38,10 +38,10 @@ def joined(pieces: Sequence[Measurement], reference_frame: int) -> Measurement:
     return replace(pieces[-1], reference_row=int(is_reference.argmax()), **columns)
 
 
-def carried(old: Measurement, origin: Measurement) -> Measurement:
+def carried(old: Measurement, origin: Measurement, *, is_new: bool) -> Measurement:
     """The old rows on the canvas of a new reference, whose own row is `origin`.
 
-    A reference from outside the old rows follows a gap, across which nothing is compared.
+    A reference that is recalled, and not new, follows a gap, across which nothing is compared.
     """
     points = np.arange(len(old.canvas.points))
     nearest = squared_distances(origin.canvas.sites, old.canvas.sites).argmin(1)
@@ -51,7 +51,8 @@ def carried(old: Measurement, origin: Measurement) -> Measurement:
     )
     columns: dict[str, Any] = {name: getattr(old, name) for name in _COLUMNS}
     columns["flow"] = old.flow[:, points]
-    for row in np.flatnonzero((old.frame_numbers == origin.frame_numbers[0]) & old.measured):
+    is_origin = old.frame_numbers == origin.frame_numbers[0]
+    for row in np.flatnonzero(is_origin & old.measured & is_new):
         for name in _SIGNALS:
             columns[name] = columns[name] + np.nan_to_num(
                 getattr(origin, name) - columns[name][row]

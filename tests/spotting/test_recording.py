@@ -73,14 +73,24 @@ def test_no_event_is_lost_or_doubled_wherever_the_seams_fall(
     assert [number for each in found for number in each.clip.frame_numbers] == [*range(FRAMES)]
 
 
-def test_spotting_resumes_from_stored_segments(analyzer, interview, run):
-    stored = [Segment.model_validate_json(segment.model_dump_json()) for segment in run[1]]
-    for kept in (stored[:1], stored):
-        new = []
-        result = analyzer.spot(interview, SpotOptions(curves=True), kept=kept, keep=new.append)
-        assert len(kept) + len(new) == len(stored)
-        assert apexes(result) == pytest.approx(APEXES, abs=1)
-        assert result.clip.frame_numbers.tolist() == [*range(FRAMES)]
+def test_spotting_resumes_exactly_from_any_stored_segment(analyzer, film, monkeypatch):
+    monkeypatch.setattr(segments, "WINDOW_SECONDS", 6)
+    monkeypatch.setattr(renewal, "_DUE_SECONDS", 2)
+    smiles = np.concatenate([film(60, ("12", 1.6, Course(20, 24, 30)))] * 5)
+    smiles[115:150] = 0  # so that earlier references are recalled
+    options = SpotOptions(fps=FPS, curves=True)
+
+    def run(kept):
+        made = []
+        analyzer.spot(smiles, options, kept=kept, keep=made.append)
+        return [segment.model_dump_json() for segment in made]
+
+    undisturbed = run([])
+    stored = [*map(Segment.model_validate_json, undisturbed)]
+    assert len(stored) > 2
+    assert all(segment.bookmark for segment in stored[:-1])
+    for count in range(1, len(stored) + 1):
+        assert run(stored[:count]) == undisturbed[count:]
 
 
 def test_an_expression_held_across_segments_is_one_event(film, spot, monkeypatch):
