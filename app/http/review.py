@@ -57,7 +57,8 @@ async def review_sheet(footage: CurrentFootage, service: CurrentService) -> Stre
         return coding_sheet(name, result, review, rank)
 
     if footage.folder.order.keep:
-        sheet = await service.in_turn(with_faces_found)
+        with service.places.one():
+            sheet = await service.in_turn(with_faces_found)
     else:
         sheet = coding_sheet(name, result, review, lambda *_: options.face)
     return download_response(PurePosixPath(name).stem, ".review.csv", [sheet])

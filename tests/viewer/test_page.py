@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.viewer.browser import TABLET, watched_page
-from tests.viewer.service import FIRST_IMAGE, FPS, HOSTILE, KEY, decisions, events
+from tests.viewer.service import FIRST_IMAGE, FPS, HOSTILE, KEY, decisions, events, finished_job
 
 
 def give(page, button, files):
@@ -123,6 +123,12 @@ def test_a_bad_file_is_explained_and_its_name_stays_text(visit):
         page.get_by_role("button", name=f"Delete {name}").first.click()
         expect(page.get_by_role("dialog")).to_contain_text(name)
         assert page.locator("img[src=x]").count() == 0
+
+
+def test_a_job_that_kept_no_upload_still_shows_its_warnings(visit, client, footage):
+    with visit(finished_job(client, "analyze", footage / "smile.mp4", keep="false")) as page:
+        expect(page.get_by_text("the upload was not kept")).to_be_visible()
+        expect(page.get_by_text(f"At {FPS} frames a second")).to_be_visible()
 
 
 def test_a_job_that_is_gone_is_said_to_be(visit):

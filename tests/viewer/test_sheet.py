@@ -114,3 +114,13 @@ def test_an_event_keeps_its_face_when_a_larger_one_has_come(client, film, tmp_pa
     decide(client, job, 0, verdict="accepted", label="joy")
     (tmp_path / "sheet.csv").write_bytes(sheet(client, job))
     assert load_dataset(tmp_path).samples[0].options().face == 1
+
+
+def test_a_rows_own_options_are_checked_and_fps_overrides_them(tmp_path):
+    (tmp_path / "a.mp4").touch()
+    lines = "subject;file;label;onset;fps;first_frame_number", "1;a;x;5;29,97;", "1;a;x;9;fast;0"
+    (tmp_path / "sheet.csv").write_text("\n".join(lines))
+    dataset = load_dataset(tmp_path)
+    assert [(s.fps, s.first_frame_number) for s in dataset.samples] == [(29.97, 1)]
+    assert dataset.skipped[0].reason.startswith("'fast' can't be its fps")
+    assert load_dataset(tmp_path, fps=200).samples[0].fps == 200

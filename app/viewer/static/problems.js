@@ -9,7 +9,7 @@ const HEADLINES = {
   disk_full: "The service has run out of disk space",
   empty: "There is nothing to analyse in this",
   fps_required: "The frame rate is needed",
-  no_face: "No face was found",
+  no_face: "There is no face to measure",
   not_found: "This isn't here",
   too_few_frames: "There are too few frames",
   too_large: "This is too large",

@@ -27,6 +27,7 @@ export async function showJob(element, signal, id, eventIndex) {
   } else if (job.kind === "analyze" || job.kind === "spot") {
     await showReview(body, signal, job, eventIndex);
   } else {
+    element.className = "column";
     await showReport(body, await json(`v1/jobs/${id}/report`, { signal }));
   }
 }

@@ -16,7 +16,7 @@ export function decisionBar(review, actions) {
   const reject = keyed("R", actions.reject, "reject", "Reject");
   const labels = el("span", { class: "labels" });
   const marks = MARKS.map((mark) => markControl(mark, actions));
-  const trouble = el("div");
+  const trouble = el("div", { class: "trouble" });
   let [shownLabels, shownTrouble] = [];
 
   review.addEventListener("change", () => {
@@ -43,32 +43,21 @@ export function decisionBar(review, actions) {
     }
   });
 
+  const steps = [
+    keyed("↑", () => actions.step(-1), "", "Previous"),
+    keyed("↓", () => actions.step(1), "", "Next"),
+  ];
+  const group = (name, ...controls) => el("div", { class: `row ${name}` }, ...controls);
   return el(
     "section",
     { class: "card decision", "aria-label": "Your decision" },
-    el(
-      "div",
-      { class: "row apart" },
-      el("span", { class: "row" }, accept, reject),
-      el(
-        "span",
-        { class: "row" },
-        el("small", {}, "Label"),
-        labels,
-        keyed("L", actions.acceptAsTyped, "", "Your own"),
-      ),
+    group("verdicts", accept, reject, keyed("U", actions.reset, "", "Reset")),
+    group("labelling", labels, keyed("L", actions.acceptAsTyped, "", "Your own")),
+    group(
+      "marks",
+      marks.map(({ element }) => element),
     ),
-    el(
-      "div",
-      { class: "row apart" },
-      el("span", { class: "row" }, ...marks.map(({ element }) => element)),
-      el(
-        "span",
-        { class: "row" },
-        keyed("U", actions.reset, "", "Reset"),
-        keyed("?", showKeys, "", "Keys"),
-      ),
-    ),
+    group("steps", review.events.length > 1 && steps, keyed("?", showKeys, "", "Keys")),
     trouble,
   );
 }
@@ -81,18 +70,21 @@ function markControl(mark, actions) {
     onclick: () => actions.seek(mark),
   });
   const set = keyed(key, () => actions.move(mark), "", "Set");
-  set.title = set.ariaLabel = `Put the ${name.toLowerCase()} at the frame shown`;
+  set.title = `Put the ${name.toLowerCase()} at the frame shown`;
   function show(frame, isMoved) {
     go.textContent = `${name} ${frame ?? "unseen"}${isMoved ? " (moved)" : ""}`;
   }
-  return { element: el("span", { class: "mark" }, go, set), show };
+  return {
+    element: el("span", { class: "mark", role: "group", "aria-label": name }, go, set),
+    show,
+  };
 }
 
 function keyed(key, onclick, tone, label = "") {
   return el(
     "button",
-    { type: "button", class: tone, onclick, "aria-keyshortcuts": key || null },
+    { type: "button", class: tone, onclick },
     el("span", {}, label),
-    key && el("kbd", { "aria-hidden": "true" }, key),
+    key && el("kbd", {}, key),
   );
 }

@@ -9,6 +9,8 @@ import { allSent } from "./outbox.js";
 import { MARKS } from "./review.js";
 
 const SETTLE_MS = 200;
+const NOT_KEPT =
+  "There are no pictures, since the upload was not kept. Send it from this page to see them.";
 
 export class Evidence {
   element = el("div", { class: "evidence" });
@@ -22,7 +24,8 @@ export class Evidence {
 
   constructor(job, review, signal) {
     [this.#job, this.#review] = [job, review];
-    review.addEventListener("change", () => this.update(), { signal });
+    if (job.keep) review.addEventListener("change", () => this.update(), { signal });
+    else this.element.append(el("p", { class: "card empty" }, NOT_KEPT));
     this.element.addEventListener("clip-event", ({ detail }) => review.choose(detail));
     signal.addEventListener("abort", () => this.#clear());
   }

@@ -1,9 +1,10 @@
 // A job's review as the coder should see it: what is stored, with what is still being sent.
 
 import { json } from "../api.js";
+import { MARKS as MARK_NAMES } from "../clip/state.js";
 import { outbox, send, waiting } from "./outbox.js";
 
-export const MARKS = ["onset_frame", "apex_frame", "offset_frame"];
+export const MARKS = Object.keys(MARK_NAMES);
 
 /** Announces "change" whenever anything that it reports may have changed. */
 export class Review extends EventTarget {

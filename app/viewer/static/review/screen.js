@@ -17,12 +17,14 @@ export async function showReview(element, signal, job, eventIndex) {
   const [result] = await Promise.all([json(`v1/jobs/${job.id}/result`, { signal }), loadPlotly()]);
   const { events } = result;
   const isRecording = job.kind === "spot";
+  const isWholeClipShown = !isRecording && job.keep;
   const review = new Review(job.id, events);
   await review.follow(signal);
   const evidence = new Evidence(job, review, signal);
 
   if (events.length === 0) {
-    element.append(isRecording ? nothingFound() : evidence.element);
+    element.append(isWholeClipShown ? evidence.element : nothingFound());
+    if (isWholeClipShown) evidence.update();
   } else {
     const list = eventList(result, review);
     const actions = coderActions(review, evidence, list);
@@ -36,17 +38,16 @@ export async function showReview(element, signal, job, eventIndex) {
     });
     review.choose(events[eventIndex] ? Number(eventIndex) : list.first);
   }
-  if (isRecording) {
-    const timeline = el("div", { class: "card timeline" });
-    element.prepend(...result.warnings.map(warning), timeline);
-    await showTimeline(timeline, job, result, review, signal);
-  } else if (events.length === 0) {
-    evidence.update();
-  }
+  const timeline = el("div", { class: "card timeline" });
+  if (isRecording) element.prepend(timeline);
+  // The view of a whole clip shows its warnings itself.
+  if (!isWholeClipShown)
+    element.prepend(el("div", { class: "note caution" }, result.warnings.map(warning)));
+  if (isRecording) await showTimeline(timeline, job, result, review, signal);
 }
 
 function warning({ message }) {
-  return el("p", { class: "note caution" }, el("strong", {}, "Warning: "), ...withCode(message));
+  return el("p", {}, el("strong", {}, "Warning: "), ...withCode(message));
 }
 
 function nothingFound() {

@@ -4,26 +4,42 @@ import { json } from "../api.js";
 import { drawFigure } from "../clip/figure.js";
 import { VERDICTS, secondsAt } from "./list.js";
 
+const RING = {
+  type: "circle",
+  xsizemode: "pixel",
+  ysizemode: "pixel",
+  x0: -8,
+  x1: 8,
+  y0: -8,
+  y1: 8,
+};
 const COLOURS = { accepted: "--good", rejected: "--bad" };
 
 export async function showTimeline(element, job, { events, clip }, review, signal) {
   const figure = await json(`v1/jobs/${job.id}/timeline`, { signal });
   const times = events.map((event) => secondsAt(clip, event.apex_frame));
   const style = getComputedStyle(element);
+  const [bottom, top] = figure.layout.yaxis.range;
   let shown;
+
+  const ring = (index) => ({
+    ...RING,
+    xanchor: times[index],
+    // Placed on the paper, as the axes would cut the highest one off.
+    yref: "paper",
+    yanchor: (events[index].score - bottom) / (top - bottom),
+    line: { color: style.getPropertyValue("--ink"), width: 2 },
+  });
 
   function draw() {
     const annotations = events.flatMap(({ score }, index) => {
       const { verdict } = review.decision(index);
       const font = { color: style.getPropertyValue(COLOURS[verdict]), size: 14, weight: 700 };
-      const place = { x: times[index], y: score, xshift: 12, yshift: 6, showarrow: false };
+      const place = { x: times[index], y: score, xshift: 15, showarrow: false };
       return verdict ? [{ ...place, text: VERDICTS[verdict], font }] : [];
     });
-    const x = times[review.chosen];
-    const line = { color: style.getPropertyValue("--accent"), width: 18 };
-    const band = { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line, opacity: 0.18 };
-    const shapes = [...(figure.layout.shapes ?? []), ...(review.chosen === null ? [] : [band])];
-    if (shown === (shown = JSON.stringify([annotations, x]))) return null;
+    const shapes = review.chosen === null ? [] : [ring(review.chosen)];
+    if (shown === (shown = JSON.stringify([annotations, shapes]))) return null;
     // `uirevision` keeps the coder's zoom.
     return drawFigure(element, {
       ...figure,
