@@ -4,6 +4,8 @@ from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from microexpr.app.jobs.assignment import Assignment
 from microexpr.core.files import write_atomically
 from microexpr.core.spotting.results import Segment, Spotting
@@ -30,8 +32,13 @@ def _resume(work: Assignment) -> Spotting:
     def place(number: int) -> Path:
         return folder.work / f"segment-{number}.json"
 
-    stored = takewhile(Path.exists, map(place, count()))
-    kept = [Segment.model_validate_json(path.read_bytes()) for path in stored]
+    stored = list(takewhile(Path.exists, map(place, count())))
+    try:
+        kept = [Segment.model_validate_json(path.read_bytes()) for path in stored]
+    except ValidationError:  # They are another release's, so the work starts again.
+        kept = []
+        for path in reversed(stored):
+            path.unlink(missing_ok=True)
     places = map(place, count(len(kept)))
 
     def keep(segment: Segment) -> None:

@@ -117,6 +117,8 @@ class Worker:
             while not self._stopping.is_set():
                 try:
                     duty()
+                except OutageError:
+                    pass  # The queue has logged why.
                 except Exception as error:
                     _log.warning("%s", error, exc_info=not isinstance(error, MicroexprError))
                 self._stopping.wait(self._jobs.settings.worker_timeout_seconds / BEATS_A_TIMEOUT)

@@ -121,3 +121,11 @@ def zipped(members, name="lab.zip"):
 
 def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def copies(clip, count):
+    return zipped({f"{number}.mp4": clip.read_bytes() for number in range(count)})
+
+
+def analyses(client, job_id):
+    return [findings(each["analysis"]) for each in fetch(client, job_id).json()["clips"]]

@@ -5,7 +5,17 @@ import sqlite3
 from contextlib import closing
 
 from tests.app.serving import PATIENCE_SECONDS, eventually
-from tests.jobs.running import ended, fetch, files_in, findings, is_gone, show, submit, zipped
+from tests.jobs.running import (
+    analyses,
+    copies,
+    ended,
+    fetch,
+    files_in,
+    findings,
+    is_gone,
+    show,
+    submit,
+)
 
 MARK = {"code": "marked", "message": "A run that started again would not have this."}
 
@@ -37,25 +47,25 @@ def test_jobs_resume_after_the_worker_and_then_the_whole_service_are_killed(
     first.write_text(json.dumps(segment | {"warnings": [*segment["warnings"], MARK]}))
     assert show(service.client, spotting)["status"] == "running"
 
+    stored = len(list(first.parent.glob("segment-*")))
+    batch = submit(service.client, "batch", copies(clip, 6))
     service.worker(2)
-    await_segment(data_dir, spotting, 1)
-    batch = submit(service.client, "batch", zipped({f"{n}.mp4": clip.read_bytes() for n in "abc"}))
+    await_segment(data_dir, spotting, stored)
     service.kill()
-    assert not list(data_dir.glob("jobs/*/ending.json"))
+    assert not (data_dir / "jobs" / spotting / "ending.json").exists()
 
     client = start("serve", "--port=0", worker_timeout_seconds=3600).client
     result = findings(fetch(client, spotting).json())
     result["warnings"].remove(MARK)
     assert result == spotted
-    clips = fetch(client, batch).json()["clips"]
-    assert [findings(each["analysis"]) for each in clips] == [analysed] * 3
+    assert analyses(client, batch) == [analysed] * 6
     assert [job["id"] for job in client.get("/v1/jobs").json()] == [batch, spotting]
     result_only = ["ending.json", "order.json", "results/0.json"]
     eventually(lambda: files_in(data_dir / "jobs" / spotting) == result_only)
 
 
 def test_a_stop_hands_the_job_back_and_no_worker_outlives_a_killed_service(
-    start, data_dir, recording, clip
+    start, data_dir, recording
 ):
     service = start("serve", "--port=0")
     service.worker()

@@ -5,7 +5,16 @@ import pytest
 
 from tests.app.serving import eventually, post_clip, problem
 from tests.jobs.postgres import running_postgres
-from tests.jobs.running import fetch, files_in, findings, post, show, submit, zipped
+from tests.jobs.running import (
+    analyses,
+    copies,
+    fetch,
+    files_in,
+    findings,
+    post,
+    show,
+    submit,
+)
 
 
 @pytest.fixture
@@ -19,19 +28,11 @@ def machine(postgres, start):
     return lambda *command: start(*command, database_url=postgres.url, worker_timeout_seconds=3)
 
 
-def running_tasks(postgres):
-    """The worker that has each."""
+def tasks(postgres, status="PENDING"):
+    """The worker of each."""
     with psycopg.connect(postgres.url) as database:
-        pending = "SELECT workflow_uuid, executor_id FROM dbos.workflow_status WHERE status = %s"
-        return dict(database.execute(pending, ["PENDING"]).fetchall())
-
-
-def copies(clip, count):
-    return zipped({f"{number}.mp4": clip.read_bytes() for number in range(count)})
-
-
-def analyses(client, job_id):
-    return [findings(each["analysis"]) for each in fetch(client, job_id).json()["clips"]]
+        query = "SELECT workflow_uuid, executor_id FROM dbos.workflow_status WHERE status = %s"
+        return dict(database.execute(query, [status]).fetchall())
 
 
 def test_two_workers_cover_for_each_other(
@@ -45,21 +46,31 @@ def test_two_workers_cover_for_each_other(
     spotting = submit(client, "spot", recording)
     folder = data_dir / "jobs" / spotting
     eventually((folder / "work" / "segment-0.json").exists)
-    sleeper = running_tasks(postgres)[spotting]
+    sleeper = tasks(postgres)[spotting]
     programs[sleeper].worker().suspend()
-    eventually(lambda: running_tasks(postgres).get(spotting, sleeper) != sleeper)
+    eventually(lambda: tasks(postgres).get(spotting, sleeper) != sleeper)
     programs[sleeper].worker().resume()
     assert findings(fetch(client, spotting).json()) == spotted
     first_answer = fetch(client, spotting).content, show(client, spotting)
 
     # Then both share a batch, and the other one is killed for good with clips in hand.
-    batch = submit(client, "batch", copies(clip, 20))
+    batch = submit(client, "batch", copies(clip, 24))
     (doomed,) = set(programs) - {sleeper}
-    eventually(lambda: set(running_tasks(postgres).values()) == set(programs))
-    programs[doomed].kill()
-    assert show(client, batch)["status"] == "running"
+    worker = programs[doomed].worker()
 
-    assert analyses(client, batch) == [analysed] * 20
+    def finishers():
+        done = tasks(postgres, "SUCCESS")
+        return {name for task, name in done.items() if task.startswith(f"{batch}-")}
+
+    def is_caught_at_work():
+        worker.suspend()
+        return doomed in tasks(postgres).values() or worker.resume()
+
+    eventually(lambda: finishers() == set(programs))
+    eventually(is_caught_at_work)
+    programs[doomed].kill()
+
+    assert analyses(client, batch) == [analysed] * 24
     assert (fetch(client, spotting).content, show(client, spotting)) == first_answer
     eventually(lambda: files_in(folder) == ["ending.json", "order.json", "results/0.json"])
 
@@ -72,7 +83,7 @@ def test_the_database_crashes_and_restarts_and_nothing_is_lost(
     assert {each.raddr.port for each in worker.net_connections()} == {postgres.port}
     done = submit(client, "analyze", clip)
     result = fetch(client, done).content
-    batch = submit(client, "batch", copies(clip, 12))
+    batch = submit(client, "batch", copies(clip, 16))
     eventually(lambda: show(client, batch)["progress"])
     postgres.crash()
 
@@ -85,6 +96,6 @@ def test_the_database_crashes_and_restarts_and_nothing_is_lost(
 
     postgres.start()
     later = submit(client, "analyze", clip)
-    assert analyses(client, batch) == [analysed] * 12
+    assert analyses(client, batch) == [analysed] * 16
     assert findings(fetch(client, later).json()) == analysed
     assert "secret" not in service.log.read_text()
