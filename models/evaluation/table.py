@@ -46,11 +46,10 @@ class FeatureTable:
     @cached_property
     def compacted(self) -> dict[str, Floats]:
         """Each variant turned so that it needs at most N values. Inner products are kept."""
-        return {
-            name: np.linalg.qr(vectors.T, mode="r").T
-            if vectors.shape[1] > len(vectors)
-            else vectors
+        return self.variants | {
+            name: np.asarray(np.linalg.qr(vectors.T, mode="r")).T
             for name, vectors in self.variants.items()
+            if vectors.shape[1] > len(vectors)
         }
 
     def only(self, variant: str) -> Self:
