@@ -9,6 +9,9 @@ import typer
 
 from microexpr.core.errors import Code, SetupError
 
+# So that a caller who never reads its answer can't hold up a stop for ever.
+_STOP_SECONDS = 100
+
 
 def serve(
     host: Annotated[
@@ -36,7 +39,13 @@ def serve(
         address, port = listener.getsockname()[:2]
         app = create_app(settings, address)
         logging.info("Serving on http://%s:%d/", f"[{host}]" if ":" in host else address, port)
-        config = uvicorn.Config(app, log_config=None, access_log=False, server_header=False)
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_STOP_SECONDS,
+        )
         server = uvicorn.Server(config)
         # Having stopped, uvicorn raises the signal again, which would end with a failing status.
         signal.signal(signal.SIGTERM, server.handle_exit)

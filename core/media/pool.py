@@ -8,7 +8,7 @@ import sys
 from collections.abc import Generator
 from contextlib import suppress
 from pickle import UnpicklingError
-from threading import Lock
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from microexpr.core.errors import Code, InputError, SetupError
@@ -54,14 +54,14 @@ class Pool:
     """It grows to the most tasks that ever ran at once. Threads may share it."""
 
     def __init__(self) -> None:
-        self._idle: list[_Decoder] = []
-        self._lock = Lock()
+        # Unlike a lock, this is safe when the garbage collector closes a task.
+        self._idle: SimpleQueue[_Decoder] = SimpleQueue()
 
     def prepare(self, count: int) -> None:
         """Start decoders ahead of need, or raise a `SetupError`."""
         for decoder in [self._take() for _ in range(count)]:
             decoder.wait_until_ready()
-            self._give(decoder)
+            self._idle.put(decoder)
 
     def run(self, task: Task, patience_seconds: float) -> Generator[Any]:
         """The task's items, made in a decoder. A crash or too long a silence is an `InputError`."""
@@ -85,28 +85,22 @@ class Pool:
         finally:
             if end is None:
                 decoder.close()
-            self._give(decoder if end else _Decoder())
+            self._idle.put(decoder if end else _Decoder())
         if isinstance(end, Exception):
             raise end
 
     def close(self) -> None:
         """End the idle decoders."""
-        with self._lock:
-            while self._idle:
-                self._idle.pop().close()
+        with suppress(Empty):
+            while True:
+                self._idle.get_nowait().close()
 
     def _take(self) -> _Decoder:
-        with self._lock:
-            while self._idle:
-                decoder = self._idle.pop(0)  # The oldest, since the newest may still be starting.
-                if decoder.process.poll() is None:
-                    return decoder
+        with suppress(Empty):
+            while (decoder := self._idle.get_nowait()).process.poll() is not None:
                 decoder.close()
+            return decoder
         return _Decoder()
-
-    def _give(self, decoder: _Decoder) -> None:
-        with self._lock:
-            self._idle.append(decoder)
 
 
 def _is_end(message: object) -> bool:

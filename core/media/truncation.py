@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from microexpr.core.media import pulse
+
 DAMAGE = "The file is cut short or damaged"
 
 _MAX_CHUNKS = 1_000_000  # Hours of video; it bounds the time that a file of tiny chunks can take.
@@ -63,6 +65,7 @@ def _follow(file: BinaryIO, read_chunk: Callable[[bytes], _Chunk | None]) -> int
     size = file.seek(0, io.SEEK_END)
     offset = promised = 0
     for _ in range(_MAX_CHUNKS):
+        pulse.beat()
         # Chrome ends a sound recording with the first byte of a block that never comes.
         if offset >= size - 1:
             return size if size < promised < _OPEN_ENDED else None
@@ -133,6 +136,7 @@ def _lost_sync(file: BinaryIO, sync: int, packet_bytes: int) -> int | None:
     """The first packet of a transport stream that is partial or lacks its sync byte."""
     offset = file.seek(0)
     while block := file.read(packet_bytes * 2**13):
+        pulse.beat()
         marks = block[sync::packet_bytes]
         sound = min(len(marks) - len(marks.lstrip(b"G")), len(block) // packet_bytes)
         if sound * packet_bytes < len(block):
