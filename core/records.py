@@ -13,7 +13,9 @@ Flags = NDArray[np.bool_]
 
 def _nested_lists(array: NDArray[Any]) -> Any:
     # Nine decimals keep the LBP curves, which start near 1e-5, and drop float32's false digits.
-    return array.round(9).tolist()
+    rounded = array.round(9)
+    # Row by row, since other threads can run only between calls into Python.
+    return rounded.tolist() if rounded.ndim < 2 else (row.tolist() for row in rounded)
 
 
 def _schema(dimensions: int, *types: str) -> WithJsonSchema:
