@@ -7,8 +7,8 @@ import numpy as np
 from microexpr.core.events.evidence import Evidence, score
 from microexpr.core.records import Floats, Integers
 
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.035, 2.0  # from a flank to the centre
-_SCALE_STEP = 1.5
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 0.045, 2.0  # from a flank to the centre
+_SCALE_STEP = 1.35
 _STEP_DISCOUNT = 0.7  # a step can't be told from drift by its shape, so it needs more evidence
 _VALLEY_DISCOUNT = 0.5  # the lull between two movements must lose to both of them
 _AT_ONCE = 256  # candidates; it bounds the memory for long clips
@@ -52,7 +52,7 @@ class Contrasts:
         count = 1 + int(np.ceil(np.log(longest / shortest) / np.log(_SCALE_STEP)))
         found = []
         for reach in np.unique(np.geomspace(shortest, longest, count).round().astype(int)).tolist():
-            width = max(1, round(reach / 3))
+            width = max(1, round(reach / 2))
             centres = np.arange(first + reach // 2, last - reach // 2 + 1, width)
             for start in range(0, len(centres), _AT_ONCE):
                 middle = centres[start : start + _AT_ONCE]
@@ -89,7 +89,7 @@ class Contrasts:
         change = skin - first - share[:, None, None] * (last - first)
         context = context - first_context - share[:, None] * (last_context - first_context)
         span = float((after - before).max())
-        variance = self._evidence.variance(context, width / 1.5, span) + self._unrest
+        variance = self._evidence.variance(context, width, span) + self._unrest
         # A pulse counts only as far as the skin both leaves and returns.
         returning = np.maximum((skin - first) * (skin - last), 0)
         everywhere = change**2 / variance

@@ -2,7 +2,7 @@
 
 Sensor noise averages out over frames. What doesn't is what a codec does to smooth skin, the
 parallax that an inexact depth leaves behind, and the tug of a blink or a glance. The sizes
-below, in face units, were fitted to part 1 px movements from still faces on simulated clips.
+below, in face units, were fitted to part 0.5 px movements from still faces on simulated clips.
 """
 
 import numpy as np
@@ -18,12 +18,13 @@ _HALF_TRUST = 0.015  # the information at which a site gets half its weight in t
 _FLOOR, _FLOOR_PX = 3.3e-4, 0.04  # error that no averaging removes, whichever is larger
 _SMOOTH_SKIN = 4.8e-5  # more of it, over the square root of the information
 _CODEC_LAG = 1.5e-3  # the same, for each face unit by which the head shifts
-_DEPTH, _DEPTH_AT_RIM = 0.025, 0.3  # error for each radian by which it turns
+_LINGERING = 6  # a codec's errors outlast a frame, so their jitter understates their variance
+_DEPTH, _DEPTH_AT_RIM = 0.02, 0.3  # error for each radian by which it turns
 _DRIFT = 1e-4  # over one second
 _BLINK_TUG = 0.006  # at the lids
 _NOT_CLOSING = 0.35  # closure that noise and faint actions can mimic
 _IMMOBILE = 1.2  # extra variance where no action reaches
-_LEADING_SITES = 6
+_LEADING_SITES = 8
 _QUIET = 0.4  # the z² that the quietest 30% of the sites stay under on a well-behaved clip
 _SLIGHT_TURN = 0.05  # radians; beyond it, shading and perspective add to the parallax
 
@@ -84,7 +85,8 @@ class Evidence:
         causes = np.stack(
             [turn * (1 + turn / _SLIGHT_TURN**2), right**2 + down**2, closure**2, glance**2], 1
         )
-        steady = self.floor + self.noise**2 / averaged_frames + _DRIFT**2 * span_frames / self.fps
+        passing = (self.floor + _LINGERING * self.noise**2) / averaged_frames
+        steady = self.floor + passing + _DRIFT**2 * span_frames / self.fps
         couplings = (self._couplings * self._prejudice).astype(np.float32)
         steady = (steady * self._prejudice).astype(np.float32)
         return np.asarray(np.tensordot(causes, couplings, 1) + steady)

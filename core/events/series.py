@@ -43,7 +43,7 @@ def frame_noise(series: Floats) -> Floats:
     frames no movement is smooth, so there the quiet columns speak for the rest.
     """
     flat = series.reshape(len(series), -1)
-    is_new = np.append(True, np.abs(np.diff(flat, axis=0)).max(1) > _REPEATED)
+    is_new = np.append(True, np.median(np.abs(np.diff(flat, axis=0)), 1) > _REPEATED)
     series = series[is_new]
     order = min(3, len(series) - 1)
     if order == 0:

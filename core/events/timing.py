@@ -49,7 +49,7 @@ def time_movement(curve: Floats, seed: Candidate, free: slice, clear: Flags) -> 
     It lies within the `free` rows, and its apex on a `clear` one.
     """
     smooth = curve.copy()
-    smooth[free] = smoothed(curve[free], seed.width / 3)
+    smooth[free] = smoothed(curve[free], seed.width / 4.5)
     floor = float(smooth[seed.top]) - 1
     top = peak_row(smooth, _above(smooth, floor + 0.5, seed.top, free), clear)
     height = float(smooth[top]) - floor
@@ -71,7 +71,7 @@ def time_movement(curve: Floats, seed: Candidate, free: slice, clear: Flags) -> 
         baseline = np.interp(np.arange(len(curve)), [first, last], [rise.base, fall.base])
         apex = _fitted_apex(curve - baseline, sigma, body, clear)
     else:
-        sigma, apex = seed.width / 3, peak_row(smooth, body, clear)
+        sigma, apex = seed.width / 4.5, peak_row(smooth, body, clear)
     return Timing(first, apex, last, bool(has_onset), bool(has_offset), sigma)
 
 
