@@ -52,9 +52,9 @@ def peers(first: Pixels, second: Pixels) -> Iterator[tuple[str, Floats]]:
 
 def solver_flow(first: Pixels, second: Pixels, preset: Preset) -> Floats:
     height, width = first.shape
-    padding = ((0, 0), (0, -height % 32), (0, -width % 32))
-    pair = torch.tensor(np.pad([first, second], padding, "edge")).float()
-    pair = blur((pair - pair[0].mean()) / pair[0].std(), 0.65)
+    padding = ((0, 0), (1, 1 + -height % 32), (1, 1 + -width % 32))
+    pair = blur(torch.tensor(np.pad([first, second], padding, "edge")).float(), 2)
+    pair = (pair - pair[0].mean()) / pair[0].std()
     pair, settings = (
         (texture(pair), PAPER_FLOW) if preset is Preset.PAPER else (pair, FlowSettings())
     )

@@ -2,12 +2,12 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from importlib.metadata import version
 from itertools import chain, pairwise
 from time import perf_counter
 
 import numpy as np
 
+from microexpr import __version__
 from microexpr.core.engine import Engine
 from microexpr.core.errors import Code, InputError
 from microexpr.core.findings import Findings, find
@@ -109,7 +109,7 @@ def provenance(
 ) -> Provenance:
     """What is needed to repeat the work."""
     return Provenance(
-        version=version("microexpr"),
+        version=__version__,
         device=str(engine.device),
         settings=options.model_dump(mode="json") | asdict(Method.of(options)),
         input_sha256=clip.sha256(),

@@ -18,14 +18,15 @@ from microexpr.core.records import Flags, Floats, Integers
 from microexpr.core.stages import ahead, batched
 from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.cover import shows_the_face
-from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, RigidHead, affine_alignment
-from microexpr.core.tracking.reading import Reader
+from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, affine_alignment
+from microexpr.core.tracking.reading import Reader, Reading
 from microexpr.core.tracking.reference import Reference
-from microexpr.core.tracking.shading import Shading
+from microexpr.core.tracking.relay import Relay
 from microexpr.core.tracking.tracker import Tracked, Tracker
 
 MOST_TURN_RADIANS = 0.35  # since the reference; beyond it the skin no longer matches
 _BATCHES_AHEAD = 4
+_AS_READ = ("lbp", "turn_radians", "eyes", "shading", "appearance")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Meter:
         landmarker = engine.landmarker(options.landmark_backend) if needs_network else None
         self._canvas = canvas = Canvas(reference.face, reference.frame.pixels.shape, engine.device)
         self._tracker = Tracker(canvas, reference.frame, [*reference.others.values()], landmarker)
-        self._shading = Shading(canvas)
+        self._relay = Relay(canvas) if self._method.relay else None
         self._anchors = canvas.landmarks
         if self._by_landmarks:
             self._anchors = self._tracker.landmarks_in(reference.frame)
@@ -83,8 +84,8 @@ class Meter:
         tracked = self._tracker.follow(frames, with_landmarks=self._by_landmarks)
         batches = batched(tracked, engine.batch_frames)
         with ahead(batches, _BATCHES_AHEAD, engine.computing) as stabilised:
-            reader, head = self._instruments
-            parts = [self._rows(batch, reader, head) for batch in stabilised]
+            reader = self._reader
+            parts = [self._rows(batch) for batch in stabilised]
         columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}
         held = columns.pop("held") & (np.hypot(*columns["turn_radians"].T) < MOST_TURN_RADIANS)
         measured = shows_the_face(columns.pop("appearance"), held, fps, relayed=self._method.relay)
@@ -98,30 +99,33 @@ class Meter:
             ),
             fps=fps,
             measured=measured,
-            information=reader.information.cpu().numpy(),
+            information=reader.information[: len(canvas.points)].cpu().numpy(),
             **columns,
         )
 
     @cached_property
-    def _instruments(self) -> tuple[Reader, RigidHead]:
+    def _reader(self) -> Reader:
         """Made on first use, while the tracker is already at work."""
-        reader = Reader(self._canvas, self._tracker.reference, self._method)
-        return reader, RigidHead(self._canvas, reader.information)
+        return Reader(self._canvas, self._tracker.reference, self._method)
 
-    def _rows(self, batch: list[Tracked], reader: Reader, head: RigidHead) -> dict[str, Any]:
+    def _read(self, images: Tensor) -> Reading:
+        reading = Reading(*self._engine.run(self._reader, images))
+        if self._relay and (rows := self._relay(reading.halves, reading.cells, reading.likeness)):
+            self._reader.revise(reading, rows)
+        points = slice(len(self._canvas.points))
+        return reading._replace(flow=reading.flow[:, points], own_flow=reading.own_flow[:, points])
+
+    def _rows(self, batch: list[Tracked]) -> dict[str, Any]:
         """A batch's share of each of the measurement's columns."""
         canvas, method = self._canvas, self._method
-        images = torch.stack([frame.image for frame in batch])
-        reading = reader(images)
-        flow, turn = head(reading.flow)
+        reading = self._read(torch.stack([frame.image for frame in batch]))
+        flow = reading.own_flow
         if method.alignment is not Alignment.RIGID:
-            # The papers search for no events, and 13 points leave too much parallax to do so.
-            sites = flow[:, canvas.site_rows]
             flow = _aligned_by_13_points(canvas, reading.flow, batch, self._anchors)
-            flow[:, canvas.site_rows] = sites
-        on_device = {"flow": flow, "lbp": reading.lbp, "turn_radians": turn, "eyes": reading.eyes}
-        on_device["shading"] = self._shading(images)
-        rows: dict[str, Any] = {name: values.cpu().numpy() for name, values in on_device.items()}
+            # The papers search for no events, and 13 points leave too much parallax to do so.
+            flow[:, canvas.site_rows] = reading.own_flow[:, canvas.site_rows]
+        rows: dict[str, Any] = {name: getattr(reading, name).cpu().numpy() for name in _AS_READ}
+        rows["flow"] = flow.cpu().numpy()
         poses = np.array([frame.pose for frame in batch])
         to_face = canvas.source_to_face @ poses @ canvas.face_to_canvas
         rows["shift"] = to_face[:, :2] @ [0, 0.5, 1] - [0, 0.5]
@@ -130,7 +134,6 @@ class Meter:
             unaligned = reading.flow[:, canvas.landmark_rows].cpu().numpy()
             rows["responses"] = _from_nose_base(canvas.landmarks, unaligned, to_face)
         return rows | {
-            "appearance": reading.appearance.cpu().numpy(),
             "held": canvas.keeps_sites_in_picture(poses) & [frame.held for frame in batch],
             "frame_numbers": [frame.number for frame in batch],
             "times_seconds": [frame.time_seconds for frame in batch],

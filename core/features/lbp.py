@@ -1,6 +1,7 @@
 """Local binary patterns, and the difference curves of Yan et al. (2014)."""
 
 import math
+from functools import cache
 
 import numpy as np
 import torch
@@ -11,8 +12,10 @@ from torch.nn import functional
 from microexpr.core.anatomy.layout import transform
 from microexpr.core.anatomy.regions import area_membership, lips_polygon
 from microexpr.core.flow.filters import unit_grid
+from microexpr.core.instrument import Instrument
 from microexpr.core.records import Floats, Integers
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
+from microexpr.core.upload import upload
 
 _BIN_COUNT = 59
 _LABELS = 2 * 37
@@ -36,19 +39,24 @@ def lbp_codes(
     padded = functional.pad(images[None], [radius, radius, reach, reach], mode="replicate")[0]
     codes = torch.full_like(images, 2**neighbours - 1)
     for bit, (down, right) in enumerate(ellipse(reach, radius, neighbours)):
-        darker_by = torch.zeros_like(images)
-        for row in {math.floor(down), math.ceil(down)}:
-            for column in {math.floor(right), math.ceil(right)}:
-                if row or column:
-                    shifted = padded.narrow(1, reach + row, height).narrow(
-                        2, radius + column, width
-                    )
-                    share = (1 - abs(down - row)) * (1 - abs(right - column))
-                    darker_by.add_(images - shifted, alpha=share)
+        (share, nearest), *others = (
+            (
+                (1 - abs(down - row)) * (1 - abs(right - column)),
+                padded.narrow(1, reach + row, height).narrow(2, radius + column, width),
+            )
+            for row in {math.floor(down), math.ceil(down)}
+            for column in {math.floor(right), math.ceil(right)}
+            if row or column
+        )
+        # Only its sign counts, so the first share needn't be applied.
+        darker_by = images - nearest
+        for other_share, shifted in others:
+            darker_by.add_(images - shifted, alpha=other_share / share)
         codes.sub_(darker_by.sign_().relu_(), alpha=2**bit)
     return codes.long()
 
 
+@cache
 def uniform_bins(neighbours: int) -> list[int]:
     """Each code's histogram bin: its own if it has at most two transitions, else one shared."""
 
@@ -82,16 +90,16 @@ def part_labels(canvas: Canvas) -> Integers:
     return labels
 
 
-class LbpCurves:
+class LbpCurves(Instrument):
     """The texture change of the 36 regions and then the named areas, on stabilised frames.
 
     The frames are half the canvas's size, where sensor noise flips far fewer bits.
     """
 
     def __init__(self, canvas: Canvas, reference: Tensor) -> None:
-        self._bins = torch.tensor(uniform_bins(8), device=canvas.device)
-        labels = torch.tensor(part_labels(canvas), device=canvas.device)
-        self._offsets = labels.flatten() * _BIN_COUNT
+        super().__init__()
+        self._bins = upload(np.array(uniform_bins(8)), canvas.device)
+        self._offsets = upload(part_labels(canvas).ravel() * _BIN_COUNT, canvas.device)
         parts = np.hstack([np.eye(37), np.eye(37)])
         parts[36] = np.arange(_LABELS) >= 37
         self._members = canvas.tensor(np.vstack([parts[:36], area_membership() @ parts]))
@@ -103,7 +111,8 @@ class LbpCurves:
             shifts = functional.interpolate(shifts, codes.shape[1:], mode="bilinear")
             grid = (unit_grid(codes.shape, frames) + shifts).permute(0, 2, 3, 1)
             codes = functional.grid_sample(codes[:, None].float(), grid, "nearest", "border", False)
-        slots = self._bins[codes.long().flatten(1)] + self._offsets
+        slots = self._bins.expand(len(frames), -1).gather(1, codes.long().flatten(1))
+        slots += self._offsets
         counts = frames.new_zeros(len(frames), _LABELS * _BIN_COUNT)
         counts.scatter_add_(1, slots, frames.new_ones(()).expand_as(slots))
         return self._members @ counts.view(len(frames), _LABELS, _BIN_COUNT)

@@ -4,22 +4,23 @@ Pixel centres lie at integer coordinates. Filters treat a batch as the channels 
 which the CPU runs several times faster than a batch of one-channel images.
 """
 
-import math
 from collections.abc import Sequence
+from functools import reduce
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 
-def blur(images: Tensor, sigma_px: float) -> Tensor:
-    """A Gaussian blur that repeats the border."""
-    radius = max(1, math.ceil(2 * sigma_px - 0.25))
-    taps = torch.arange(-radius, radius + 1, device=images.device, dtype=images.dtype)
-    taps = torch.softmax(-0.5 * (taps / sigma_px) ** 2, 0)
-    kernel = torch.outer(taps, taps).expand(len(images), 1, -1, -1)
-    padded = functional.pad(images[None], [radius] * 4, mode="replicate")
-    return functional.conv2d(padded, kernel, groups=len(images))[0]
+def blur(images: Tensor, passes: int) -> Tensor:
+    """Sums under a binomial blur of variance `passes / 4`, where it fits inside the images.
+
+    They are `4**passes` times the means, and each side is `passes` shorter. Integers stay exact.
+    """
+    for _ in range(passes):
+        images = images[:, 1:] + images[:, :-1]
+        images = images[..., 1:] + images[..., :-1]
+    return images
 
 
 def shrink(images: Tensor, factor: int) -> Tensor:
@@ -28,29 +29,8 @@ def shrink(images: Tensor, factor: int) -> Tensor:
         return images
     height, width = (size // factor * factor for size in images.shape[-2:])
     # Adding whole rows first leaves the slow strided pass a fraction of the pixels.
-    rows = torch.unflatten(images[..., :height, :width], -2, (-1, factor)).sum(-2)
-    total = rows[..., ::factor] + rows[..., 1::factor]
-    for column in range(2, factor):
-        total += rows[..., column::factor]
-    return total.div_(factor**2)
-
-
-class Enlarger:
-    """Bilinear enlargement of `(T, C, h, width)` by an even factor, as `interpolate` gives it.
-
-    One small product and one pass over whole rows are eight times faster on the CPU.
-    """
-
-    def __init__(self, width: int, factor: int, like: Tensor) -> None:
-        unit = torch.eye(width, device=like.device, dtype=like.dtype)
-        self._across = functional.interpolate(unit[None], width * factor, mode="linear")[0]
-        self._down = (torch.arange(factor, device=like.device)[:, None] + 0.5) / factor
-
-    def __call__(self, fields: Tensor) -> Tensor:
-        rows = functional.pad(fields, [0, 0, 1, 1], mode="replicate") @ self._across
-        between = torch.lerp(rows[:, :, :-1, None], rows[:, :, 1:, None], self._down)
-        margin = len(self._down) // 2
-        return between.flatten(2, 3)[:, :, margin:-margin]
+    rows = reduce(torch.add, (images[..., row:height:factor, :] for row in range(factor)))
+    return reduce(torch.add, (rows[..., i:width:factor] for i in range(factor))) / factor**2
 
 
 def halve(images: Tensor) -> Tensor:
@@ -92,6 +72,25 @@ def sample(images: Tensor, grid: Tensor) -> Tensor:
     return functional.grid_sample(
         images[:, None], grid.permute(0, 2, 3, 1), padding_mode="border", align_corners=False
     )[:, 0]
+
+
+def patches(images: Tensor, corners: Tensor, size: int) -> Tensor:
+    """`(T, size², h, w)`: each image's squares with their first pixels at `corners (T, 2, h, w)`.
+
+    Squares stay inside the image. The pixels of one share their bilinear weights and most of
+    their neighbours, so this reads a third of what `sample` would.
+    """
+    height, width = images.shape[1:]
+    x, y = corners.nan_to_num().flatten(2)[:, :, None, None].unbind(1)
+    x, y = x.clamp(0, width - size - 1e-3), y.clamp(0, height - size - 1e-3)
+    left, top = x.floor(), y.floor()
+    # A view of the square that starts at every pixel, so that one index fetches it whole.
+    squares = images.flatten(1).unfold(1, (width + 1) * size + 1, 1).unfold(2, size + 1, width)
+    starts = torch.add(left, top, alpha=width).long().expand(-1, size + 1, size + 1, -1)
+    around = squares.permute(0, 2, 3, 1).gather(3, starts)
+    rows = torch.lerp(around[:, :-1], around[:, 1:], y - top)
+    values = torch.lerp(rows[:, :, :-1], rows[:, :, 1:], x - left)
+    return values.reshape(len(images), size**2, *corners.shape[2:])
 
 
 def sample_at(fields: Tensor, points: Tensor) -> Tensor:

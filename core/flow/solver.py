@@ -1,29 +1,23 @@
 """Robust pyramidal local flow, in inverse-compositional form.
 
 Every frame is compared with one reference, so gradients and normal matrices are computed once.
-Residuals are taken at each pixel and solved on a grid of cells. The unknowns of a cell are its
-motion and a change of brightness. Nothing here waits for the device or depends on the data's
-values, and no frame affects another.
+Residuals are taken at each pixel and solved on a grid of cells, each of which moves as a whole.
+The unknowns of a cell are its motion and a change of brightness. Nothing here waits for the
+device or depends on the data's values, and no frame affects another.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from microexpr.core.flow.filters import (
-    Enlarger,
-    gradients,
-    halve,
-    sample,
-    shrink,
-    unit_grid,
-    window,
-)
+from microexpr.core.flow.filters import gradients, halve, patches, shrink, window
+from microexpr.core.instrument import Instrument
 
 CELL_PX = 4
+_MARGIN_PX = 4  # how far a cell on the border can follow its content out of the picture
 _BRIGHTNESS_PRIOR = 1e-3
 
 Influence = Callable[[Tensor, Tensor], Tensor]
@@ -51,42 +45,47 @@ class FlowSettings:
     influence: Influence = huber
 
 
-class _Level:
-    """What the reference fixes at one level of the pyramid."""
+class _Level(Instrument):
+    """What the reference fixes at one level of the pyramid.
+
+    Pixels are kept cell by cell, as `(..., 16, h, w)`.
+    """
 
     def __init__(self, reference: Tensor, mask: Tensor, settings: FlowSettings, index: int) -> None:
-        height, width = reference.shape[1:]
-        self.reference, self.influence = reference, settings.influence
-        self.grid = unit_grid(reference.shape, reference)
-        self.grid_per_px = reference.new_tensor([2 / width, 2 / height])[:, None, None]
-        self.cells = (height // CELL_PX, width // CELL_PX)
-        self.windows = [window(size, settings.window_cells, reference) for size in self.cells]
-        self.enlarge = Enlarger(self.cells[1], CELL_PX, reference)
-        self.slopes = gradients(reference)
-        self.limit = self.slopes.square().sum(1).sqrt_() + settings.outlier
-        jacobian = torch.cat([self.slopes, -torch.ones_like(reference)[:, None]], 1)
-        self.weighted = jacobian * mask
+        super().__init__()
+        self.cells = (reference.shape[1] // CELL_PX, reference.shape[2] // CELL_PX)
+        self.down, self.across = (window(n, settings.window_cells, reference) for n in self.cells)
+        x, y = (CELL_PX * torch.arange(n, device=reference.device) for n in self.cells[::-1])
+        self.corners = torch.stack(torch.meshgrid(x, y, indexing="xy")).to(reference) + _MARGIN_PX
+        self.reference, self.influence = _by_cell(reference), settings.influence
+        slopes = _by_cell(gradients(reference))
+        self.limit = slopes.square().sum(1).sqrt_() + settings.outlier
+        jacobian = torch.cat([slopes, -torch.ones_like(slopes[:, :1])], 1)
+        self.weighted = jacobian * (_by_cell(mask) / CELL_PX**2)
         self.normal = self.pool(self.weighted[:, :, None] * jacobian[:, None])
         pull = settings.prior * settings.prior_growth**index
         prior = reference.new_tensor([pull, pull, _BRIGHTNESS_PRIOR])
         self.prior = prior[:, None, None]
         self.inverse = _inverse_3x3(self.normal + prior.diag()[..., None, None])
 
-    def pool(self, images: Tensor) -> Tensor:
-        """The mean over each cell's window."""
-        return self.windows[0] @ shrink(images, CELL_PX) @ self.windows[1].T
+    def pool(self, pixels: Tensor) -> Tensor:
+        """The sum over each cell, averaged over its window."""
+        return self.down @ pixels.sum(-3) @ self.across.T
 
-    def refine(self, frames: Tensor, state: Tensor, prior: Tensor) -> tuple[Tensor, Tensor]:
-        """One Gauss–Newton step from `state (T, 3, h, w)`, and the frames as it aligns them."""
-        dense = self.enlarge(state)
-        moved = sample(frames, torch.addcmul(self.grid, dense[:, :2], self.grid_per_px))
-        residuals = (moved - self.reference).sub_(dense[:, 2])
-        slope = self.pool(self.influence(residuals, self.limit)[:, None] * self.weighted)
-        slope.addcmul_(self.prior, state - prior)
-        return state - (self.inverse * slope[:, None]).sum(2), moved
+    def forward(self, frames: Tensor, state: Tensor, iterations: int) -> tuple[Tensor, Tensor]:
+        """Gauss–Newton steps from `state (T, 3, h, w)`, and the cells as the last one saw them."""
+        padded = functional.pad(frames, [_MARGIN_PX] * 4, mode="replicate")
+        prior = state
+        for _ in range(iterations):
+            moved = patches(padded, self.corners + state[:, :2], CELL_PX)
+            residuals = (moved - self.reference).sub_(state[:, 2:])
+            slope = self.pool(self.influence(residuals, self.limit)[:, None] * self.weighted)
+            slope = torch.addcmul(slope, self.prior, state - prior)
+            state = state - (self.inverse * slope[:, None]).sum(2)
+        return state, moved
 
 
-class FlowSolver:
+class FlowSolver(Instrument):
     """Flow from a `reference (1, H, W)`, or from one for each frame.
 
     The sides are multiples of `2 * 2**levels`. `masks` holds, for each level from the finest, the
@@ -105,40 +104,45 @@ class FlowSolver:
         settings: FlowSettings | None = None,
         masks: Sequence[Tensor] | None = None,
     ) -> None:
-        self._settings = settings or FlowSettings()
+        super().__init__()
+        settings = settings or FlowSettings()
+        self._iterations = settings.iterations
         images = self._pyramid(reference)
         masks = masks or [torch.ones_like(reference[0])] * len(images)
-        self._levels = [
-            _Level(image, shrink(mask, 2**index), self._settings, index)
+        levels = [
+            _Level(image, shrink(mask, 2**index), settings, index)
             for index, (image, mask) in enumerate(zip(images, masks, strict=True))
         ]
+        self._levels, self._cells = nn.ModuleList(levels), [level.cells for level in levels]
+        normal = levels[0].normal[0]
+        # `(2, 2, h, w)`: how firmly each window fixes its motion, whatever the brightness.
+        self.information = normal[:2, :2] - normal[:2, 2:] * normal[2:, :2] / (normal[2, 2] + 1e-9)
 
     def _pyramid(self, frames: Tensor, halves: Tensor | None = None) -> list[Tensor]:
         images = [frames] if halves is None else [frames, halves]
-        while len(images) < len(self._settings.iterations):
+        while len(images) < len(self._iterations):
             images.append(halve(images[-1]))
         return images
 
-    @property
-    def information(self) -> Tensor:
-        """`(2, 2, h, w)`: how firmly each window fixes its motion, whatever the brightness."""
-        normal = self._levels[0].normal[0]
-        return normal[:2, :2] - normal[:2, 2:] * normal[2:, :2] / (normal[2, 2] + 1e-9)
-
     def __call__(self, frames: Tensor, halves: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the frames moved back by it.
+        """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the halved frames, nearly aligned.
 
         `halves` saves work for a caller who already has `halve(frames)`.
         """
-        state = frames.new_zeros(len(frames), 3, *self._levels[-1].cells)
+        state = frames.new_zeros(len(frames), 3, *self._cells[-1])
         pyramid = self._pyramid(frames, halves)
-        stages = zip(self._levels, pyramid, self._settings.iterations, strict=True)
-        for level, images, iterations in reversed(list(stages)):
-            prior = state = functional.interpolate(state, level.cells, mode="bilinear")
+        for index in reversed(range(len(pyramid))):
+            state = functional.interpolate(state, self._cells[index], mode="bilinear")
             state[:, :2] *= 2
-            for _ in range(iterations):
-                state, moved = level.refine(images, state, prior)
-        return state[:, :2], moved
+            state, moved = self._levels[index](pyramid[index], state, self._iterations[index])
+            if index == 1:
+                aligned = functional.pixel_shuffle(moved, CELL_PX)[:, 0]
+        return state[:, :2], aligned
+
+
+def _by_cell(images: Tensor) -> Tensor:
+    """From `(..., H, W)` to `(..., 16, h, w)`."""
+    return functional.pixel_unshuffle(images[..., None, :, :], CELL_PX)
 
 
 def _inverse_3x3(matrices: Tensor) -> Tensor:

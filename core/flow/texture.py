@@ -10,18 +10,18 @@ _CACHED_FRAMES = 4  # as many as stay in a CPU's cache from one iteration to the
 def structure(images: Tensor, weight: float, iterations: int) -> Tensor:
     """Total-variation denoising of `(T, H, W)`, by Chambolle's dual iteration.
 
-    It works in place, as fresh arrays for each iteration would double the time.
+    It works in place where it can, as fresh arrays for every step would double the time.
     """
-    dual_x, dual_y, along_x, along_y, damping = (torch.zeros_like(images) for _ in range(5))
-    smooth, one = images.clone(), images.new_ones(())
+    dual_x, dual_y, along_x, along_y = (torch.zeros_like(images) for _ in range(4))
+    smooth = images
     for _ in range(iterations):
         along_x[..., :-1].copy_(smooth[..., 1:]).sub_(smooth[..., :-1])
         along_y[..., :-1, :].copy_(smooth[..., 1:, :]).sub_(smooth[..., :-1, :])
-        steepness = torch.mul(along_x, along_x, out=damping).addcmul_(along_y, along_y).sqrt_()
-        torch.add(one, steepness, alpha=_STEP / weight, out=damping)
+        steepness = torch.addcmul(along_x.square(), along_y, along_y).sqrt_()
+        damping = steepness.mul_(_STEP / weight).add_(1)
         dual_x.sub_(along_x, alpha=_STEP).div_(damping)
         dual_y.sub_(along_y, alpha=_STEP).div_(damping)
-        torch.sub(images, dual_x, out=smooth).sub_(dual_y)
+        smooth = (images - dual_x).sub_(dual_y)
         smooth[..., 1:] += dual_x[..., :-1]
         smooth[..., 1:, :] += dual_y[..., :-1, :]
     return smooth

@@ -1,5 +1,6 @@
 """The canvas: one fixed, upright picture size to which every face is resampled."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +13,11 @@ from microexpr.core.anatomy.depth import generic_depth, mesh_depth
 from microexpr.core.anatomy.regions import region_polygons, region_samples
 from microexpr.core.face.landmarks import Face
 from microexpr.core.records import Flags, Floats, Integers
+from microexpr.core.upload import upload
 
 HEIGHT, WIDTH = 224, 192
 REGION_SAMPLES = 32
+_POINTS_IN_STEP = 850
 _SITE_SPACING = 0.1  # face units, as are the other lengths here
 _EDGE = 0.02  # nearer the picture's edge than this, a site's window is half made up
 
@@ -22,6 +25,12 @@ _EDGE = 0.02  # nearer the picture's edge than this, a site's window is half mad
 def pixels_to_grid(height: int, width: int) -> Floats:
     """The map `(3, 3)` from an image's pixels to coordinates with its edges at −1 and 1."""
     return np.array([[2 / width, 0, 1 / width - 1], [0, 2 / height, 1 / height - 1], [0, 0, 1]])
+
+
+def padded(by_point: Floats) -> Floats:
+    """The rows, repeated up to a number that nearly all faces share, as they then can a batch."""
+    count = math.ceil(len(by_point) / _POINTS_IN_STEP) * _POINTS_IN_STEP
+    return np.resize(by_point, (count, *by_point.shape[1:]))
 
 
 class Canvas:
@@ -57,7 +66,7 @@ class Canvas:
 
     def tensor(self, array: Floats) -> Tensor:
         """The array in float32 on the device."""
-        return torch.tensor(array, dtype=torch.float32, device=self.device)
+        return upload(array.astype(np.float32, order="C"), self.device)
 
     def lattice(self, step_px: int) -> Floats:
         """`(H/step, W/step, 2)`: the centres of the canvas's square blocks, in face units."""
@@ -76,14 +85,16 @@ class Canvas:
 
     def depth_in_picture(self, pixels: Floats) -> Floats:
         """How far source pixels `(..., 2)` lie inside the picture, in face units."""
-        to_edges = np.minimum(pixels, np.array(self.source_shape[::-1]) - 1 - pixels)
-        return np.asarray(to_edges.min(-1) / self.face.interocular_px)
+        (x, y), (height, width) = np.moveaxis(pixels, -1, 0), self.source_shape
+        to_edges = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
+        return np.asarray(to_edges / self.face.interocular_px)
 
     def keeps_sites_in_picture(self, poses: Floats) -> Flags:
         """`(T,)`: whether each pose `(T, 3, 3)` keeps every site off the picture's edge."""
         to_source = poses[:, :2] @ self.face_to_canvas
-        pixels = self.sites @ to_source[..., :2].swapaxes(1, 2) + to_source[:, None, :, 2]
-        return np.asarray(self.depth_in_picture(pixels).min(1) > _EDGE)
+        pixels = to_source[..., :2] @ self.sites.T + to_source[..., 2:]
+        extremes = np.stack([pixels.min(2), pixels.max(2)])
+        return np.asarray(self.depth_in_picture(extremes).min(0) > _EDGE)
 
     @cached_property
     def cut_off(self) -> tuple[Flags, Flags]:

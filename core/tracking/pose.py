@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from microexpr.core.anatomy.layout import transform
 from microexpr.core.flow.filters import blur, gradients, halve, sample, shrink
 from microexpr.core.media.clip import Pixels
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas, pixels_to_grid
+from microexpr.core.upload import upload
 
 _STEPS = ((16, 4), (8, 3), (4, 2))  # canvas pixels to a template pixel, and iterations there
 _MARGIN_PX = 14  # of the canvas: room for the head to move within a block
@@ -59,7 +61,7 @@ class _Template:
         return values * (values.square() @ self._weights + 1e-12).rsqrt()[:, None]
 
     def refine(self, images: Tensor, to_grid: Tensor, poses: Tensor) -> Tensor:
-        residuals = (self._seen(images, to_grid @ poses) - self._values).clamp_(-_OUTLIER, _OUTLIER)
+        residuals = (self._seen(images, to_grid @ poses) - self._values).clamp(-_OUTLIER, _OUTLIER)
         return poses - poses @ (residuals @ self._step).view(-1, 3, 3)
 
     def correlation(self, images: Tensor, to_grid: Tensor) -> Tensor:
@@ -80,7 +82,8 @@ class PoseSolver:
     def _levels(self, crop: Crop) -> list[tuple[Tensor, Tensor]]:
         """Small copies of the crop, coarsest first, each with its map from source pixels."""
         factor = max(1, round(_STEPS[-1][0] * crop.px_per_canvas_px))
-        pyramid = [blur(shrink(crop.images, factor), 0.6)]
+        small = functional.pad(shrink(crop.images, factor), [1] * 4, mode="replicate")
+        pyramid = [blur(small, 2)]
         while len(pyramid) < len(_STEPS):
             pyramid.append(halve(pyramid[-1]))
         levels = []
@@ -114,14 +117,17 @@ def outruns_the_crop(poses: Floats, guess: Floats) -> bool:
 
 
 def crop_around(
-    frames: list[Pixels], pose: Floats, device: torch.device, reaching: Floats | None = None
+    canvas: Canvas, frames: list[Pixels], pose: Floats, reaching: Floats | None = None
 ) -> Crop:
     """Cut out the canvas at `pose`, with room for the head to move, and bring it to the device.
 
     With `reaching`, the cut spans those poses instead.
     """
     scale = float(np.hypot(*pose[:2, 0]))
-    factor = max(1, int(scale / 1.2))
+    # Every frame is filtered as the reference was, so that the filter can't pass for a change.
+    usual = float(np.hypot(*canvas.to_source[:2, 0]))
+    factor = max(1, int(usual / 1.2))
+    passes = int(np.clip(round((1.1 * usual / factor) ** 2), 2, 4))
     corners = _corners(pose if reaching is None else reaching)
     size = np.array(frames[0].shape[::-1])
     least = np.minimum(np.ceil(48 * scale), size)
@@ -131,10 +137,13 @@ def crop_around(
     )
     high = np.clip(corners.max(0) + _MARGIN_PX * scale, low + least, size).astype(int)
     cuts = np.stack([frame[low[1] : high[1], low[0] : high[0]] for frame in frames])
-    images = shrink(torch.from_numpy(cuts).to(device).float(), factor)
+    # Short integers halve the traffic, where they can hold the blur's sums.
+    is_small = factor == 1 and np.iinfo(cuts.dtype).max * 4**passes < 2**15
+    pixels = upload(cuts, canvas.device).to(torch.int16 if is_small else torch.float32)
+    images = blur(shrink(pixels, factor), passes).float().div_(4**passes)
     from_source = np.diag([1 / factor, 1 / factor, 1])
-    from_source[:2, 2] = (0.5 - low) / factor - 0.5
-    return Crop(blur(images, max(0.65, 0.55 * scale / factor)), from_source, scale / factor)
+    from_source[:2, 2] = (0.5 - low) / factor - 0.5 - passes / 2
+    return Crop(images, from_source, scale / factor)
 
 
 def stabilise(canvas: Canvas, crop: Crop, poses: Tensor) -> Tensor:

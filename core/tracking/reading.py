@@ -11,31 +11,39 @@ from microexpr.core.features.lbp import LbpCurves
 from microexpr.core.flow.filters import halve, sample_at
 from microexpr.core.flow.solver import FlowSettings, FlowSolver, hampel
 from microexpr.core.flow.texture import texture
+from microexpr.core.instrument import Instrument
 from microexpr.core.presets import Method
 from microexpr.core.tracking.appearance import Appearance, Eyes
-from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
-from microexpr.core.tracking.relay import Relay, pulled_back
+from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas, padded
+from microexpr.core.tracking.head_motion import RigidHead
+from microexpr.core.tracking.relay import pulled_back
+from microexpr.core.tracking.shading import Shading
 
 PAPER_FLOW = FlowSettings(iterations=(2, 3, 4, 4), influence=hampel, outlier=0.2)
 
 
 class Reading(NamedTuple):
-    """All that is kept of a batch of frames."""
+    """What is read from a batch of frames. Flow is in face units, at the `padded` points."""
 
-    flow: Tensor  # (T, N, 2) at the canvas's points, in face units
+    flow: Tensor  # (T, N, 2)
+    own_flow: Tensor  # the same, less the rigid head's
+    turn_radians: Tensor  # (T, 2)
     lbp: Tensor  # (T, 36 + areas)
     appearance: Tensor  # (T, 2, 8)
     eyes: Tensor  # (T, 2, 2)
+    shading: Tensor  # (T, 6)
+    # For the relay:
+    halves: Tensor
+    cells: Tensor
+    likeness: Tensor
 
 
-class Reader:
-    """Measures stabilised frames, in order, against one reference.
-
-    Only the relay waits for the device, once a batch, to learn whether it is needed.
-    """
+class Reader(Instrument):
+    """Measures stabilised frames against one reference, without ever waiting for the device."""
 
     def __init__(self, canvas: Canvas, reference: Tensor, method: Method) -> None:
-        self._canvas, self._method = canvas, method
+        super().__init__()
+        self.settings = self._method = method
         skin, steady = (
             functional.interpolate(
                 canvas.tensor(mask)[None, None], (HEIGHT, WIDTH), mode="bilinear"
@@ -52,35 +60,46 @@ class Reader:
         else:
             # Coarse levels steer whole neighbourhoods, so a blink is kept out of them.
             self._solver = FlowSolver(matched, masks=[skin, skin, steady, steady])
-        self._appearance = Appearance(canvas, halve(matched))
+        self._appearance, self._shading = Appearance(canvas, halve(matched)), Shading(canvas)
         half = halve(first)[0]
         self._eyes, self._lbp = Eyes(canvas, half), LbpCurves(canvas, half)
-        self._relay = Relay(canvas.tensor(canvas.steady_skin)) if method.relay else None
-        self._points = canvas.grid(canvas.points)
+        self._points = canvas.grid(padded(canvas.points))
+        self._units_per_px = canvas.tensor(np.array(1 / canvas.px_per_unit))
+        self._landmark_rows = canvas.landmark_rows
         information = self._solver.information.flatten(0, 1)[None]
         self.information = sample_at(information, self._points)[0].reshape(-1, 2, 2)
-        self._spread = _spread_of_landmarks(canvas) if method.lbp_follows_landmarks else None
+        self._head = RigidHead(canvas, self.information)
+        if method.lbp_follows_landmarks:
+            self._spread = _spread_of_landmarks(canvas)
 
     def _levelled(self, images: Tensor) -> Tensor:
         """Each frame with the reference's brightness, which undoes flicker, at unit contrast."""
         level = (images.flatten(1) @ self._weights + 1e-6) * self._contrast
         return (images / level[:, None, None]).sub_(1 / self._contrast)
 
+    def _motion(self, cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        flow = sample_at(cells, self._points).contiguous() * self._units_per_px
+        return flow, *self._head(flow)
+
     def __call__(self, images: Tensor) -> Reading:
         frames = self._levelled(images)
-        half = halve(frames)
-        matched = (texture(frames),) if self._method.texture_flow else (frames, half)
+        halves = halve(frames)
+        matched = (texture(frames),) if self._method.texture_flow else (frames, halves)
         cells, aligned = self._solver(*matched)
-        likeness, appearance = self._appearance(halve(aligned))
-        if self._relay and (rows := self._relay(half, cells, likeness)):
-            appearance[rows] = self._appearance(pulled_back(half[rows, None], cells[rows])[:, 0])[1]
-        flow = sample_at(cells, self._points) / self._canvas.px_per_unit
+        likeness, appearance = self._appearance(aligned)
+        flow, own_flow, turn = self._motion(cells)
         shifts = None
-        if self._spread is not None:
-            shifts = torch.einsum(
-                "tkc,chwk->tchw", flow[:, self._canvas.landmark_rows], self._spread
-            )
-        return Reading(flow, self._lbp(half, shifts), appearance, self._eyes(half))
+        if self._method.lbp_follows_landmarks:
+            shifts = torch.einsum("tkc,chwk->tchw", flow[:, self._landmark_rows], self._spread)
+        looks = self._lbp(halves, shifts), appearance, self._eyes(halves), self._shading(images)
+        return Reading(flow, own_flow, turn, *looks, halves, cells, likeness)
+
+    def revise(self, reading: Reading, rows: list[int]) -> None:
+        """Bring those rows into line with their `cells`, which the relay has changed."""
+        cells = reading.cells[rows]
+        aligned = pulled_back(reading.halves[rows, None], cells)[:, 0]
+        reading.appearance[rows] = self._appearance(aligned)[1]
+        reading.flow[rows], reading.own_flow[rows], reading.turn_radians[rows] = self._motion(cells)
 
 
 def _spread_of_landmarks(canvas: Canvas) -> Tensor:

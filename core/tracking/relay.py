@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from microexpr.core.flow.filters import unit_grid
 from microexpr.core.flow.solver import CELL_PX, FlowSettings, FlowSolver
-from microexpr.core.tracking.canvas import HEIGHT, WIDTH
+from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
 
 _LOST, _MATCHED = 0.6, 0.88  # the local likeness below and above which only one flow counts
 _STEP_FLOW = FlowSettings(iterations=(2, 4, 4), prior=1e-3, prior_growth=1)
@@ -28,8 +28,8 @@ def pulled_back(fields: Tensor, flow: Tensor) -> Tensor:
 class Relay:
     """Remembers the last frame, so batches must arrive in order. Their size doesn't matter."""
 
-    def __init__(self, mask: Tensor) -> None:
-        self._masks = [mask] * len(_STEP_FLOW.iterations)
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
         self._last: tuple[Tensor, Tensor] | None = None
 
     def __call__(self, halves: Tensor, flow: Tensor, likeness: Tensor) -> list[int]:
@@ -42,7 +42,8 @@ class Relay:
         rows: list[int] = (likeness.amin((1, 2)) < _MATCHED).nonzero()[:, 0].tolist()
         if rows:
             earlier = torch.cat([last_half[None], halves[:-1]])[rows]
-            steps = 2 * FlowSolver(earlier, _STEP_FLOW, self._masks)(halves[rows])[0]
+            masks = [self._canvas.tensor(self._canvas.steady_skin)] * len(_STEP_FLOW.iterations)
+            steps = 2 * FlowSolver(earlier, _STEP_FLOW, masks)(halves[rows])[0]
             cells = (HEIGHT // CELL_PX, WIDTH // CELL_PX)
             steps = functional.interpolate(steps, cells, mode="bilinear")
             shares = functional.interpolate(likeness[rows, None], cells, mode="bilinear")

@@ -5,16 +5,18 @@ import torch
 from torch import Tensor
 
 from microexpr.core.flow.filters import shrink
+from microexpr.core.instrument import Instrument
 from microexpr.core.tracking.canvas import Canvas
 
 _BLOCK_PX = 8
 _BANDS = [0.1, 0.8]  # face units down from the eyes: they part forehead, cheeks and jaw
 
 
-class Shading:
+class Shading(Instrument):
     """The brightness of the skin in three bands, on either side of the face."""
 
     def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
         x, y = canvas.lattice(_BLOCK_PX).reshape(-1, 2).T
         parts = np.eye(6)[2 * np.digitize(y, _BANDS) + (x > 0)]
         skin = shrink(canvas.tensor(canvas.steady_skin), _BLOCK_PX // 2).reshape(-1, 1)

@@ -18,6 +18,7 @@ from microexpr.core.tracking.pose import Crop, PoseSolver, crop_around, outruns_
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
 _SURE = 0.9  # below this, a block's poses are tried again from a better guess
 _BLOCK_FRAMES = 16
+_GPU_BLOCK_FRAMES, _GPU_BLOCK_BYTES = 128, 2**26  # the host waits for the device once a block
 _BLOCK_SECONDS = 0.5
 _SEARCH_SECONDS = 0.25  # how often the whole picture is searched for a face that was lost
 
@@ -43,15 +44,19 @@ class Tracker:
         self, canvas: Canvas, reference: Frame, others: list[Face], landmarker: Landmarker | None
     ) -> None:
         self._canvas, self._others, self._landmarker = canvas, others, landmarker
-        crop = crop_around([reference.pixels], canvas.to_source, canvas.device)
+        crop = crop_around(canvas, [reference.pixels], canvas.to_source)
         self.reference = stabilise(canvas, crop, canvas.tensor(canvas.to_source)[None])[0]
         self._solver = PoseSolver(canvas, crop)
         self._pose = canvas.to_source
         self._searched_seconds = -np.inf
+        self._block_frames = _BLOCK_FRAMES
+        if canvas.device.type != "cpu":
+            fitting = min(_GPU_BLOCK_FRAMES, _GPU_BLOCK_BYTES // reference.pixels.nbytes)
+            self._block_frames = max(_BLOCK_FRAMES, fitting)
 
     def follow(self, frames: Iterable[Frame], *, with_landmarks: bool) -> Iterator[Tracked]:
         """Every frame in order; `with_landmarks` also runs the landmark network on each."""
-        for block in _blocks(iter(frames)):
+        for block in _blocks(iter(frames), self._block_frames):
             for frame, tracked in zip(block, self._align(block), strict=True):
                 yield self._landmarked(frame, tracked) if with_landmarks else tracked
 
@@ -78,11 +83,11 @@ class Tracker:
 
     def _attempt(self, frames: list[Frame], guess: Floats) -> tuple[Tensor, Floats, Floats]:
         """The frames on the canvas, their poses and their fits, starting from one guess."""
-        pixels, device = [frame.pixels for frame in frames], self._canvas.device
-        crop = crop_around(pixels, guess, device)
+        pixels = [frame.pixels for frame in frames]
+        crop = crop_around(self._canvas, pixels, guess)
         poses, fits = self._solve(crop, guess, start=guess)
         if outruns_the_crop(believed := poses[fits >= _HELD], guess):
-            crop = crop_around(pixels, guess, device, reaching=believed)
+            crop = crop_around(self._canvas, pixels, guess, reaching=believed)
             poses, fits = self._solve(crop, guess, start=poses)
         return stabilise(self._canvas, crop, self._canvas.tensor(poses)), poses, fits
 
@@ -139,10 +144,10 @@ class Tracker:
         return tracked._replace(landmarks=found)
 
 
-def _blocks(frames: Iterator[Frame]) -> Iterator[list[Frame]]:
+def _blocks(frames: Iterator[Frame], most: int) -> Iterator[list[Frame]]:
     for first in frames:
         block = [first]
-        for frame in islice(frames, _BLOCK_FRAMES - 1):
+        for frame in islice(frames, most - 1):
             block.append(frame)
             if frame.time_seconds - first.time_seconds >= _BLOCK_SECONDS:
                 break

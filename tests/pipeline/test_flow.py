@@ -3,11 +3,11 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import ndimage
+from scipy import ndimage, signal
 from skimage import data, restoration
 from torch.nn import functional
 
-from microexpr.core.flow.filters import Enlarger, shrink
+from microexpr.core.flow.filters import blur, patches, shrink
 from microexpr.core.flow.solver import FlowSolver, hampel
 from microexpr.core.flow.texture import structure
 
@@ -65,9 +65,23 @@ def test_structure_is_scikit_images_total_variation_denoising():
     np.testing.assert_allclose(found, expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("factor", [2, 4])
-def test_the_fast_resamplers_agree_with_torchs(factor):
-    fields = torch.rand(2, 3, 9, 10, generator=torch.Generator().manual_seed(0))
-    enlarged = functional.interpolate(fields, scale_factor=factor, mode="bilinear")
-    torch.testing.assert_close(Enlarger(10, factor, fields)(fields), enlarged)
-    torch.testing.assert_close(shrink(fields, factor), functional.avg_pool2d(fields, factor))
+IMAGES = torch.rand(2, 18, 20, generator=torch.Generator().manual_seed(0))
+
+
+@pytest.mark.parametrize("factor", [2, 3, 4])
+def test_shrinking_is_average_pooling(factor):
+    torch.testing.assert_close(shrink(IMAGES, factor), functional.avg_pool2d(IMAGES, factor))
+
+
+def test_the_blur_is_binomial():
+    expected = signal.convolve2d(IMAGES[0], np.outer([1, 3, 3, 1], [1, 3, 3, 1]), "valid")
+    np.testing.assert_allclose(blur(IMAGES, 3)[0], expected, rtol=1e-5)
+
+
+@settings(max_examples=25)
+@given(st.floats(-30, 30), st.floats(-30, 30))
+def test_a_patch_is_bilinear_and_stays_inside(x, y):
+    found = patches(IMAGES, torch.tensor([x, y]).view(1, 2, 1, 1).expand(2, -1, -1, -1), 4)
+    corner = np.clip([y, x], 0, [14, 16])[:, None, None]
+    expected = ndimage.map_coordinates(IMAGES[1], np.mgrid[:4, :4] + corner, order=1)
+    np.testing.assert_allclose(found[1].view(4, 4), expected, atol=2e-3)

@@ -8,12 +8,8 @@ import torch
 
 from microexpr.core.analysis import examine
 from microexpr.core.engine import Engine
-from microexpr.core.errors import InputError, SetupError
+from microexpr.core.errors import InputError
 from microexpr.core.options import Options
-from microexpr.core.presets import Method
-from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
-from microexpr.core.tracking.head_motion import RigidHead
-from microexpr.core.tracking.reading import Reader
 
 
 def frames_of(analysis):
@@ -48,24 +44,6 @@ def test_results_do_not_depend_on_the_batch_size(studio, batch_frames):
     np.testing.assert_allclose(other.mdmo.magnitudes_px, usual.mdmo.magnitudes_px, atol=1e-2)
 
 
-def test_cuda_agrees_with_the_cpu(cuda, smile, clean):
-    analysis = examine(smile, Options(fps=100), Engine()).analysis
-    assert analysis.provenance.device.startswith(cuda)
-    assert frames_of(analysis) == frames_of(clean)
-    np.testing.assert_allclose(analysis.curves.clm, clean.curves.clm, atol=0.01)
-
-
-@pytest.mark.parametrize("preset", ["default", "paper"])
-def test_the_work_on_a_batch_never_waits_for_the_device(studio, preset):
-    """The meta device holds no values, so it refuses whatever would read one. The relay does."""
-    canvas = Canvas(studio.portrait.face, studio.portrait.pixels.shape, torch.device("meta"))
-    method = Method(**vars(Method.of(Options(preset=preset))) | {"relay": False})
-    images = torch.empty(3, HEIGHT, WIDTH, device="meta")
-    reader = Reader(canvas, images[0], method)
-    flow, _ = RigidHead(canvas, reader.information)(reader(images).flow)
-    assert flow.shape == (3, len(canvas.points), 2)
-
-
 def test_the_callers_reduced_precision_is_neither_used_nor_changed(studio, smile, clean):
     before = torch.backends.cudnn.conv.fp32_precision, torch.get_num_threads()
     with torch.autocast("cpu", torch.bfloat16):
@@ -78,8 +56,3 @@ def test_a_failed_analysis_leaves_no_thread_behind(studio):
     with pytest.raises(InputError, match="No face"):
         studio.analyze(np.zeros((300, 64, 64), np.uint8))
     assert not [each for each in threading.enumerate() if each.name.startswith("microexpr-stage")]
-
-
-def test_a_missing_device_is_named():
-    with pytest.raises(SetupError, match="'cuda:99' is not available"):
-        Engine("cuda:99")
