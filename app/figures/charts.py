@@ -60,7 +60,7 @@ def clip_charts(study: Study, events: Sequence[Event]) -> list[Chart]:
     noise = _QUIET if np.isfinite(clm.floors).any() else _NO_QUIET
     # One axis for all regions and landmarks, so that a still one looks still.
     telling = np.hstack([flow.curves, clm.curves])[telling_frames(study, events)]
-    top_px = axis_top_px(telling, study.analysis.mdmo.noise_floor_px)
+    top_px = axis_top_px(telling, study.analysis, events)
 
     def chart(title: str, note: str, series: Series, choices: Choices) -> Chart:
         figure = frames_figure(study, y=series.axis, height_px=_HEIGHT_PX)

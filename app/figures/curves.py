@@ -9,6 +9,8 @@ from plotly.graph_objects import Figure
 from microexpr.app.figures.theme import MUTED
 from microexpr.core.records import Floats, Integers
 
+_NO_FLOOR: dict[str, object] = {"y": [None], "name": "noise unknown", "mode": "none"}
+
 
 class Series(NamedTuple):
     """Named curves `(T, N)`, and the noise floor `(N,)` of each, which is NaN if unknown."""
@@ -42,9 +44,8 @@ def add_curves(
     shown = {name: [*map(columns.index, chosen)] for name, chosen in choices.items()}
     for name, chosen in choices.items():
         floor = np.fmax.reduce(series.floors[[*chosen]])
-        if np.isfinite(floor):
-            shown[name].append(len(traces))
-            traces.append(_floor(numbers, float(floor), series.unit))
+        shown[name].append(len(traces))
+        traces.append(_floor(numbers, floor, series.unit) if np.isfinite(floor) else _NO_FLOOR)
     figure.add_traces(traces).update_layout(hovermode="x unified")
     return shown
 

@@ -6,6 +6,8 @@ from microexpr.app.figures.theme import MUTED, PURPLE, plain_figure
 from microexpr.core.analysis import Study
 from microexpr.core.events.series import runs
 
+_EVERY_FRAME = 12  # a clip shorter than this would otherwise get ticks between its frames
+
 
 def frames_figure(study: Study, *, y: str, height_px: int) -> Figure:
     """An empty figure, with the blinks and the unmeasured frames shaded.
@@ -18,6 +20,7 @@ def frames_figure(study: Study, *, y: str, height_px: int) -> Figure:
         margin={"l": 56, "r": 6, "t": 20, "b": 20, "autoexpand": False},
         xaxis={"range": [numbers[0] - 0.5, numbers[-1] + 0.5], "fixedrange": True},
         xaxis_tickformat="d",
+        xaxis_dtick=1 if numbers[-1] - numbers[0] < _EVERY_FRAME else None,
         yaxis={"fixedrange": True, "title_font_size": 11},
         legend={
             "xref": "container",

@@ -6,11 +6,11 @@ import numpy as np
 
 from microexpr.core.analysis import Study
 from microexpr.core.records import Flags, Floats
-from microexpr.core.results import Event
+from microexpr.core.results import Analysis, Event
 
 QUIET_SHARE = 0.95
 _FEW_FRAMES = 8
-_FLOORS_IN_AXIS = 8
+_FLOORS_IN_AXIS, _FLOORS_AT_REST = 2, 8
 
 
 def telling_frames(study: Study, events: Sequence[Event]) -> Flags:
@@ -41,6 +41,7 @@ def quiet_level(curves: Floats, quiet: Flags) -> Floats:
     return np.asarray(np.quantile(curves[quiet], QUIET_SHARE, axis=0))
 
 
-def axis_top_px(motion_px: Floats, noise_floor_px: float) -> float:
-    """Room for all of that motion, and for so many noise floors that noise looks small."""
-    return float(np.nanmax(motion_px, initial=_FLOORS_IN_AXIS * noise_floor_px))
+def axis_top_px(motion_px: Floats, analysis: Analysis, events: Sequence[Event]) -> float:
+    """Room for all of that motion and for the noise, which without events must look small."""
+    least_px = analysis.mdmo.noise_floor_px * (_FLOORS_IN_AXIS if events else _FLOORS_AT_REST)
+    return float(np.nanmax(motion_px, initial=least_px))

@@ -5,8 +5,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from microexpr.core.anatomy.layout import transform
 from microexpr.core.media.clip import Pixels
-from microexpr.core.records import Floats
+from microexpr.core.records import Floats, Integers
 
 ASPECT = 8 / 7  # height over width
 _MARGIN = 0.14  # face units, around the skin
@@ -23,7 +24,7 @@ class Framing:
         self.size_px = width_px, round(width_px * ASPECT)
         self.px_per_unit = float(width_px / extent[0])
         self.cells = self._centres(*_CELLS)
-        self._pixels = torch.from_numpy(self._centres(*self.size_px))
+        self._pixels = _planes(self._centres(*self.size_px))
 
     def _centres(self, columns: int, rows: int) -> Floats:
         shares = np.meshgrid(*((np.arange(count) + 0.5) / count for count in (columns, rows)))
@@ -38,26 +39,31 @@ class Framing:
 
         With `shifts`, in face units at the `cells`, each pixel is taken from that far away.
         """
-        points = self._pixels if shifts is None else self._pixels + self._enlarged(shifts)
-        to_source = torch.tensor(pose[:2], dtype=torch.float32)
-        places = points @ to_source[:, :2].T + to_source[:, 2]
+        points = self._pixels
+        if shifts is not None:
+            planes = _planes(shifts)[None]
+            points = points + functional.interpolate(planes, points.shape[1:], mode="bilinear")[0]
         step = max(1, round(float(np.hypot(*pose[:2, 0])) / self.px_per_unit))
-        crop, corner = _crop(source, places, step)
-        grid = (places - corner + 0.5) * (2 / step / torch.tensor(crop.shape[:1:-1])) - 1
-        return functional.grid_sample(crop, grid[None], "bicubic", "zeros", False)[0, 0].numpy()
+        crop, corner = _crop(source, transform(pose, self.cells).reshape(-1, 2), step)
+        scale = 2 / step / np.array(crop.shape[:1:-1])[:, None]
+        to_grid = torch.tensor(scale * pose[:2], dtype=torch.float32)
+        to_grid[:, 2:] += torch.from_numpy(scale * (0.5 - corner[:, None]) - 1)
+        grid = torch.addmm(to_grid[:, 2:], to_grid[:, :2], points.flatten(1)).view_as(points)
+        grid = grid.permute(1, 2, 0)[None]
+        return functional.grid_sample(crop, grid, "bicubic", "zeros", False)[0, 0].numpy()
 
-    def _enlarged(self, field: Floats) -> Tensor:
-        planes = torch.tensor(field, dtype=torch.float32).permute(2, 0, 1)[None]
-        enlarged: Tensor = functional.interpolate(planes, self.size_px[::-1], mode="bilinear")
-        return enlarged[0].permute(1, 2, 0)
+
+def _planes(points: Floats) -> Tensor:
+    """`(2, H, W)` from `(H, W, 2)`: arithmetic on whole planes is several times faster."""
+    return torch.tensor(points, dtype=torch.float32).permute(2, 0, 1).contiguous()
 
 
-def _crop(source: Pixels, places: Tensor, step: int) -> tuple[Tensor, Tensor]:
+def _crop(source: Pixels, places: Floats, step: int) -> tuple[Tensor, Integers]:
     """The part of the source around `places`, in means of `step` × `step`, and its corner."""
-    coarse, size = places[::8, ::8].flatten(0, 1).numpy(), np.array(source.shape[::-1])
-    room = 0.1 * np.ptp(coarse, axis=0) + 2 * step
+    size = np.array(source.shape[::-1])
+    room = 0.1 * np.ptp(places, axis=0) + 2 * step
     # Whole blocks of the source, so that a pixel's value doesn't depend on where the cut falls.
-    low = np.clip(coarse.min(0) - room, 0, size - 1).astype(int) // step * step
-    high = np.clip(coarse.max(0) + room, low + 1, size).astype(int)
+    low = np.clip(places.min(0) - room, 0, size - 1).astype(int) // step * step
+    high = np.clip(places.max(0) + room, low + 1, size).astype(int)
     crop = torch.from_numpy(source[low[1] : high[1], low[0] : high[0]].astype(np.float32))
-    return functional.avg_pool2d(crop[None, None], step, ceil_mode=True), torch.from_numpy(low)
+    return functional.avg_pool2d(crop[None, None], step, ceil_mode=True), low

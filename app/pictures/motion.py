@@ -58,12 +58,14 @@ class Motion:
         peaks = np.quantile(np.linalg.norm(self._unblinking, axis=-1), 0.98, axis=1)
         self.gains = np.minimum(GAIN, 1 + _MOST_ADDED / np.maximum(peaks, 1e-9))
         peaks_px = peaks[telling_frames(study, events)] * self._px_per_unit
-        least_px = axis_top_px(peaks_px, study.analysis.mdmo.noise_floor_px)
+        least_px = axis_top_px(peaks_px, study.analysis, events)
         self.scale_px = float(_ROUND_SCALES[np.searchsorted(_ROUND_SCALES[:-1], least_px)])
 
         main_px = steadied(findings.features.main_px)
         size_px = np.linalg.norm(main_px, axis=-1, keepdims=True)
-        above_noise = size_px > _CLEAR_OF_NOISE * study.analysis.face.region_noise_px[:, None]
+        noise_px = _CLEAR_OF_NOISE * study.analysis.face.region_noise_px[:, None]
+        # A clip of a few frames overstates its noise, and must still show its event.
+        above_noise = size_px > np.minimum(noise_px, self.scale_px / 4)
         self.arrows = above_noise * main_px * _ARROW / np.maximum(size_px, self.scale_px)
 
     def field(self, row: int) -> Floats:

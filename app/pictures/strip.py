@@ -18,7 +18,7 @@ class Strip:
     def __init__(self, analysis: Analysis, box: tuple[int, int, int, int]) -> None:
         self._analysis = analysis
         self._left, self._top, self._right, self._bottom = box
-        self._most_px = axis_top_px(analysis.curves.intensity_px, analysis.mdmo.noise_floor_px)
+        self._most_px = axis_top_px(analysis.curves.intensity_px, analysis, analysis.events)
 
     def draw(self, draw: ImageDraw.ImageDraw) -> None:
         """All but the cursor."""

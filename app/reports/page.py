@@ -28,22 +28,22 @@ _MODULE_SYNTAX = re.compile(r"^import [^;]*;\n|^export ", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Report:
-    """What a page shows, in this order; then come the appendices and the settings."""
+    """A page shows the clip, the tables, the figures, the gallery, and then the appendices."""
 
     title: str
     subject: str
     settings: Mapping[str, Any]
-    clip: "ClipView | None" = None
     sections: Sequence[Section] = ()
     figures: Sequence[Figure] = ()
     gallery: "Gallery | None" = None
+    clip: "ClipView | None" = None
 
     @classmethod
     def of(
         cls, outcome: "Outcome", title: str, sections: Sequence[Section], figures: Sequence[Figure]
     ) -> Self:
         """Of an experiment on a dataset."""
-        return cls(title, str(outcome.data.folder), outcome.settings, None, sections, figures)
+        return cls(title, str(outcome.data.folder), outcome.settings, sections, figures)
 
     def html(self) -> bytes:
         """The page. Its policy lets it run its own two scripts, and make no request."""

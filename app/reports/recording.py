@@ -57,7 +57,7 @@ def recording_report(
         gallery = Gallery(f"Candidates for a coder{some}", note, colour_key_uri(), entries)
     figures = [timeline_figure(result, height_px=230)]
     settings = result.provenance.settings
-    return Report("Events in a recording", name, settings, None, sections, figures, gallery)
+    return Report("Events in a recording", name, settings, sections, figures, gallery)
 
 
 def strongest_stills(

@@ -3,10 +3,12 @@
 import re
 import shutil
 from contextlib import contextmanager
+from importlib.resources import files
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from plotly.offline import get_plotlyjs
 
 from microexpr.app.pictures.view import clip_view
 from microexpr.app.reports.page import Report
@@ -187,6 +189,39 @@ def test_a_warning_and_a_models_name_stay_text(page):
     expect(page.locator(".clip-emotion")).to_contain_text(f"</script>{HOSTILE}")
 
 
+def test_a_host_moves_the_cursor_and_the_marks(browser, view):  # noqa: F811
+    static = files("microexpr.app") / "viewer" / "static"
+
+    def serve(route):
+        name = route.request.url.removeprefix("http://127.0.0.1/")
+        route.fulfill(**{"path": str(static / name)} if name else {"content_type": "text/html"})
+
+    with watched_page(browser) as page:
+        page.route("**/*", serve)
+        page.goto("http://127.0.0.1/")
+        page.add_script_tag(content=get_plotlyjs())
+        seen = page.evaluate(
+            """async (text) => {
+                const { mountClip } = await import("/clip/clip.js");
+                const clip = mountClip(document.body, JSON.parse(text));
+                clip.showEvent(1);
+                clip.frame = 1000;
+                clip.marks = { offset_frame: clip.frame, onset_frame: null };
+                const stills = [...document.querySelectorAll(".clip-stills .clip-note")];
+                const seen = [clip.marks, stills.map((each) => each.textContent)];
+                clip.destroy();
+                return [...seen, document.body.childElementCount];
+            }""",
+            view.model_dump_json(),
+        )
+    event = view.events[1]
+    assert seen == [
+        {"onset_frame": None, "apex_frame": event.apex_frame, "offset_frame": 71},
+        [f"unseen; frame {event.onset_frame}", f"frame {event.apex_frame}", "frame 71"],
+        0,
+    ]
+
+
 def test_analyze_reports_a_still_clip_under_any_name(run, opened, video, tmp_path):
     clip = shutil.copy(video, tmp_path / f"{HOSTILE}\udcff.mp4")
     assert run("analyze", clip, "--end-frame=4", "--report", tmp_path / "r.html")[0] == 0
@@ -228,6 +263,6 @@ def test_a_datasets_report_keeps_its_labels_as_text(run, opened, video, tmp_path
     with opened(tmp_path / "r.html", plots=1) as page:
         expect(page.locator(".card").first).to_contain_text(label)
         if command == "evaluate":
-            expect(page.locator("#plot-0 .ytick")).to_have_text([label, "smirk"])
+            expect(page.locator("#plot-0 .xtick")).to_have_text([label, "smirk"])
             expect(page.locator("#plot-0 .heatmap-label")).to_have_text(["3", "0", "0", "3"])
         expect(page.locator("a[href=x], b")).to_have_count(0)

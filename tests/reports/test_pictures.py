@@ -188,5 +188,5 @@ def test_the_landmarks_floor_parts_rest_from_movement(view, eventful):
 def test_a_clip_with_no_rest_gets_no_floor_and_says_so(study_of, frames):
     study, _ = study_of(frames[BROWS[0] : BROWS[2] + 1])
     for chart in clip_charts(study, study.analysis.events)[2:]:
-        assert not any(name.startswith("noise") for name in names(chart, "event 0"))
+        assert names(chart, "event 0")[-1] == "noise unknown"
         assert "No noise floor" in chart.note

@@ -4,6 +4,8 @@ import { el } from "./dom.js";
 import { drawFigure } from "./figure.js";
 import { MARKS } from "./state.js";
 
+const HINT = "Drag on a chart, or press ← and →, to change frame.";
+
 /** Fills `section`, which must be in the document, since Plotly measures it. */
 export function drawCharts(state, section) {
   for (const [index, chart] of state.view.charts.entries()) {
@@ -14,9 +16,10 @@ export function drawCharts(state, section) {
     for (const type of ["pointerdown", "pointermove"]) area.addEventListener(type, track.scrub);
     const about = el("details", {}, title, el("p", { class: "clip-note" }, chart.note));
     section.append(el("div", { class: "clip-chart" }, about, area));
-    state.watch(chart.choices ? ["event", "region"] : [], () => drawFigure(plot, chosen(state, chart)));
+    const fields = chart.choices ? ["event", "region"] : [];
+    state.watch(fields, () => drawFigure(plot, chosen(state, chart)));
   }
-  section.append(el("p", { class: "clip-note" }, "Drag on a chart, or press ← and →, to change frame."));
+  section.append(el("p", { class: "clip-note" }, HINT));
 }
 
 function chosen({ region, event }, { figure, choices }) {

@@ -1,7 +1,7 @@
 // The whole view of one clip, from the record that app/pictures/view.py makes.
 
 import { drawCharts } from "./charts.js";
-import { el } from "./dom.js";
+import { el, withCode } from "./dom.js";
 import { emotionCard } from "./emotion.js";
 import { listenToKeys } from "./keys.js";
 import { movementCard } from "./movement.js";
@@ -23,7 +23,7 @@ export function mountClip(element, view) {
   const root = el(
     "div",
     { class: "clip" },
-    view.warnings.map(warningLine),
+    warningBox(view.warnings),
     el("div", { class: "clip-grid" }, player(state), charts, findings, stills(state)),
   );
   element.replaceChildren(root);
@@ -58,7 +58,9 @@ export function mountClip(element, view) {
   };
 }
 
-function warningLine({ message }) {
-  const parts = message.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
-  return el("p", { class: "clip-warning" }, el("strong", {}, "Warning:"), " ", parts);
+function warningBox(warnings) {
+  const lines = warnings.map(({ message }) =>
+    el("p", { class: "clip-warning" }, el("strong", {}, "Warning: "), withCode(message)),
+  );
+  return lines.length > 0 && el("div", { class: "clip-warnings" }, lines);
 }

@@ -24,7 +24,8 @@ export function listenToKeys(state, root, signal) {
   }
   document.addEventListener("keydown", onKey, { signal });
   // A control that was clicked lets go of the keys, so that Space still plays.
-  root.addEventListener("click", ({ detail, target }) => {
-    if (detail) setTimeout(() => target.closest("label, button, summary") && document.activeElement.blur());
+  root.addEventListener("click", ({ detail: clicks, target }) => {
+    const isControl = target.closest("label, button, summary");
+    if (clicks && isControl) setTimeout(() => document.activeElement.blur());
   });
 }

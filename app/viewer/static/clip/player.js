@@ -36,9 +36,9 @@ function layerTabs(state) {
 
 function overlayToggles(state) {
   return Object.entries(OVERLAYS).map(([overlay, name]) => {
-    const onchange = () => state.change({ overlays: { ...state.overlays, [overlay]: box.checked } });
-    const box = el("input", { type: "checkbox", onchange });
-    box.checked = state.overlays[overlay];
+    const onchange = () =>
+      state.change({ overlays: { ...state.overlays, [overlay]: box.checked } });
+    const box = el("input", { type: "checkbox", checked: state.overlays[overlay], onchange });
     return el("label", {}, box, name);
   });
 }
@@ -46,9 +46,10 @@ function overlayToggles(state) {
 function transport(state) {
   const { frame_numbers, times_seconds } = state.view;
   const icon = svg("path");
+  const onclick = () => state.change({ playing: !state.playing });
   const play = el(
     "button",
-    { type: "button", class: "clip-play", onclick: () => state.change({ playing: !state.playing }) },
+    { type: "button", class: "clip-play", onclick },
     svg("svg", { viewBox: "0 0 16 16" }, icon),
   );
   const slider = el("input", {

@@ -5,9 +5,10 @@ import { el } from "./dom.js";
 
 export function regionCard(state) {
   const { regions } = state.view;
+  const onchange = () => state.change({ region: Number(menu.value) || null });
   const menu = el(
     "select",
-    { "aria-label": "Region", onchange: () => state.change({ region: Number(menu.value) || null }) },
+    { "aria-label": "Region", onchange },
     el("option", { value: "" }, "Those that move most"),
     regions.map(({ number, name }) => el("option", { value: number }, `${number}: ${name}`)),
   );
@@ -16,7 +17,8 @@ export function regionCard(state) {
     menu.value = state.region ?? "";
     body.replaceChildren(...(state.region ? aboutRegion(state) : []));
   });
-  return el("section", { class: "clip-card clip-region" }, el("h4", {}, "Regions charted"), menu, body);
+  const title = el("h4", {}, "Regions charted");
+  return el("section", { class: "clip-card clip-region" }, title, menu, body);
 }
 
 function aboutRegion({ view, region: number, event: index }) {

@@ -60,7 +60,7 @@ export class ClipState {
     this.change({ event: index, marks, region: null, row: this.rowOf(event.apex_frame) });
   }
 
-  /** The first and last rows of the marked movement. An unseen end is its event's, or the clip's. */
+  /** The marked movement's first and last rows. An unseen end is its event's, or the clip's. */
   get span() {
     const seen = this.view.events[this.event]?.mdmo;
     const first = this.marks.onset_frame ?? seen?.start_frame ?? -Infinity;
