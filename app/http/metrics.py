@@ -43,9 +43,9 @@ class Metrics:
         )
 
     def count(self, request: Request, status: int, seconds: float) -> None:
-        """Count a request under its route's pattern."""
+        """Count a request under its route's name, which is the schema's `operationId`."""
         method = request.method if request.method in HTTPMethod.__members__ else "other"
-        route = getattr(request.scope.get("route"), "path", "other")
+        route = getattr(request.scope.get("route"), "name", "other")
         self._requests.labels(method, route, status).inc()
         self._seconds.labels(route).observe(seconds)
 

@@ -2,6 +2,7 @@
 
 import select
 import signal
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -75,6 +76,7 @@ def test_an_upload_that_the_disk_cannot_hold_is_refused_before_it_is_sent(strict
     assert strict.uploads() == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="/dev/full needs Linux")
 @pytest.mark.parametrize("sign", ["the free space", "a failed write"])
 def test_a_disk_that_fills_during_an_upload_is_a_clear_error(clips, monkeypatch, sign):
     with in_process(Settings()) as client, open("/dev/full", "wb") as full:  # noqa: PTH123

@@ -17,11 +17,11 @@ from tests.app.serving import (
 )
 
 
-def test_metrics_count_requests_by_pattern_and_never_by_a_callers_text(server):
+def test_metrics_count_requests_by_route_and_never_by_a_callers_text(server):
     for method, path in [("GET", "/v1/models/zzz"), ("GET", "/zzz"), ("ZZZ", "/healthz")]:
         server.client.request(method, path)
     text = server.client.get("/metrics").text
-    assert 'requests_total{method="GET",route="/v1/models/{name}",status="404"}' in text
+    assert 'requests_total{method="GET",route="show_model",status="404"}' in text
     assert "microexpr_ready 1.0" in text
     assert "zzz" not in text.lower()
 

@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ import pytest
 
 from microexpr.core.errors import InputError
 from microexpr.core.limits import Limits
-from microexpr.core.media.pool import DECODERS
+from microexpr.core.media.pool import DECODERS, Pool
 from microexpr.core.media.salvage import SalvagedClip
 from microexpr.core.media.source import open_clip
 from microexpr.core.options import Options
@@ -21,6 +23,16 @@ from tests.media.reading import read, refusal
 
 APART = Limits(decoder_seconds=120)
 FRAMES = files.numbered_frames(40)
+SEEKING = """
+import time
+from microexpr.core.media import pulse
+
+def seek():
+    for _ in range(40):
+        time.sleep(0.1)
+        pulse.beat()
+    yield "found"
+"""
 
 
 def decoders():
@@ -96,6 +108,14 @@ def test_a_decoder_that_died_idle_costs_nothing(long_video):
     decoder.kill()
     os.waitid(os.P_PID, decoder.pid, os.WEXITED | os.WNOWAIT)
     assert len(read(long_video, APART).numbers) == 100
+
+
+def test_work_that_gives_no_frame_for_long_but_gets_further_is_no_hang(tmp_path, monkeypatch):
+    (tmp_path / "seeking.py").write_text(SEEKING)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with closing(Pool()) as pool:
+        assert list(pool.run(import_module("seeking").seek, patience_seconds=3)) == ["found"]
 
 
 def test_a_decoder_ends_with_its_owner():
