@@ -1,6 +1,6 @@
 // What went wrong, in plain words.
 
-import { el } from "./clip/dom.js";
+import { el, withCode } from "./clip/dom.js";
 
 const HEADLINES = {
   bad_option: "One of the settings doesn't fit",
@@ -48,9 +48,4 @@ export function problemNote(error, ...actions) {
     el("p", {}, ...withCode(error.detail ?? error.message)),
     actions.length > 0 && el("p", { class: "row" }, ...actions),
   );
-}
-
-/** The service's messages put the names of options in backticks. */
-export function withCode(text) {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
 }

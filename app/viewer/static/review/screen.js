@@ -1,9 +1,8 @@
 // A clip's or a recording's result: its events, the chosen one's evidence, and the coder's word.
 
 import { json } from "../api.js";
-import { el } from "../clip/dom.js";
+import { el, withCode } from "../clip/dom.js";
 import { loadPlotly } from "../plotly.js";
-import { withCode } from "../problems.js";
 import { coderActions } from "./actions.js";
 import { decisionBar } from "./bar.js";
 import { Evidence } from "./evidence.js";
