@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from microexpr.core.anatomy.layout import NOSE_BASE
+from microexpr.core.anatomy.layout import NOSE_BASE, transform
 from microexpr.core.engine import Engine
 from microexpr.core.media.clip import Frame
 from microexpr.core.options import Alignment, Options
@@ -45,6 +45,7 @@ class Measurement:
     responses: Floats  # (T, 66, 2): where each landmark's patch went, for the CLM
     lbp: Floats  # (T, 36 + areas)
     turn_radians: Floats  # (T, 2): the head's yaw and pitch since the reference
+    poses: Floats  # (T, 3, 3): face units to source pixels
     shift: Floats  # (T, 2): how far the face has moved across the picture
     eyes: Floats  # (T, 2, 2): the signs of a blink
     shading: Floats  # (T, 6): the logarithm of the brightness of parts of the face
@@ -58,6 +59,11 @@ class Measurement:
     def px_per_unit(self) -> float:
         """Source pixels to a face unit."""
         return self.canvas.face.interocular_px
+
+    def landmarks_px(self, row: int) -> Floats:
+        """The reference's landmarks, carried by head and skin into that row's frame."""
+        canvas = self.canvas
+        return transform(self.poses[row], canvas.landmarks + self.flow[row, canvas.landmark_rows])
 
 
 class Meter:
@@ -127,7 +133,8 @@ class Meter:
         rows: dict[str, Any] = {name: getattr(reading, name).cpu().numpy() for name in _AS_READ}
         rows["flow"] = flow.cpu().numpy()
         poses = np.array([frame.pose for frame in batch])
-        to_face = canvas.source_to_face @ poses @ canvas.face_to_canvas
+        rows["poses"] = poses @ canvas.face_to_canvas
+        to_face = canvas.source_to_face @ rows["poses"]
         rows["shift"] = to_face[:, :2] @ [0, 0.5, 1] - [0, 0.5]
         rows["responses"] = rows["flow"][:, canvas.landmark_rows]
         if method.subtract_nose_base:

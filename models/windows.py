@@ -4,7 +4,6 @@ Training and recognition both come here, so a model is given what it was trained
 """
 
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from microexpr.core.analysis import examine
 from microexpr.core.engine import Engine
 from microexpr.core.errors import InputError
 from microexpr.core.features.catalogue import Feature
-from microexpr.core.features.replay import landmarks_by_frame
 from microexpr.core.features.vectors import Vectors
 from microexpr.core.media.source import Source
 from microexpr.core.options import Options
@@ -50,13 +48,15 @@ class Windows:
         return self._latest[1](feature)
 
     def _examine(self, options: Options) -> Vectors:
-        return Vectors(examine(self._source, options, self._engine), options, self._engine)
+        return Vectors(examine(self._source, options, self._engine), self._engine)
 
     def _narrowed(self, options: Options, event: Event) -> Options:
         """The event as a clip of its own. One whose onset is unseen is neutral at its offset."""
         start, end = event.mdmo.start_frame, event.mdmo.end_frame
         neutral = end if event.onset_frame is None and event.offset_frame is not None else start
-        reference = min(self._landmarks, key=lambda n: (not start <= n <= end, abs(n - neutral)))
+        measurement = self.study.measurement
+        numbers = measurement.frame_numbers[measurement.measured].tolist()
+        reference = min(numbers, key=lambda n: (not start <= n <= end, abs(n - neutral)))
         frames = {"start_frame": start, "end_frame": end, "reference_frame": reference}
         return options.model_copy(update=frames)
 
@@ -66,7 +66,9 @@ class Windows:
         A caller's own landmarks belong to the clip's reference frame, so they are carried along.
         """
         assert options.reference_frame is not None
-        followed = self._landmarks[options.reference_frame]
+        measurement = self.study.measurement
+        row = measurement.frame_numbers.searchsorted(options.reference_frame)
+        followed = measurement.landmarks_px(int(row))
         if options.landmarks is None:
             with suppress(InputError):
                 vectors = self._examine(options)
@@ -74,7 +76,3 @@ class Windows:
                 if np.abs(face.landmarks - followed).mean() < _SAME_FACE * face.interocular_px:
                     return vectors
         return self._examine(Options.checked(**dict(options) | {"landmarks": followed.tolist()}))
-
-    @cached_property
-    def _landmarks(self) -> dict[int, Floats]:
-        return landmarks_by_frame(self._whole.study, self.options, self._engine)

@@ -12,7 +12,7 @@ from microexpr.app.pictures.framing import Framing
 from microexpr.app.pictures.motion import Motion
 from microexpr.core.analysis import Study
 from microexpr.core.engine import Engine
-from microexpr.core.features.replay import followed
+from microexpr.core.features.replay import posed_frames
 from microexpr.core.media.clip import Pixels
 from microexpr.core.options import Options
 from microexpr.core.records import Floats
@@ -53,20 +53,15 @@ class Film:
 
         A frame that was not measured shows the place where the face was last seen.
         """
-        measurement = self.study.measurement
-        pose = measurement.canvas.face_to_source
-        with closing(followed(self.study, self._options, self._engine)) as frames:
-            for row, is_measured in enumerate(measurement.measured):
+        with closing(posed_frames(self.study)) as frames:
+            for row, (pixels, pose) in enumerate(frames):
+                if rows is not None and row not in rows:
+                    continue
                 # The engine's switches must not stay on while the caller has the pictures.
                 with self._engine.computing():
-                    frame, tracked = next(frames)
-                    if is_measured:
-                        pose = tracked.pose @ measurement.canvas.face_to_canvas
-                    if rows is not None and row not in rows:
-                        continue
                     layers = Layers(
-                        self._picture(frame.pixels, pose),
-                        self._picture(frame.pixels, pose, self.motion.warp(row)),
+                        self._picture(pixels, pose),
+                        self._picture(pixels, pose, self.motion.warp(row)),
                         Image.fromarray(flow_colours(self.motion.field(row))),
                     )
                 yield layers

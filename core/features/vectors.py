@@ -19,7 +19,6 @@ from microexpr.core.features.lbp import part_labels
 from microexpr.core.features.lbp_top import Planes
 from microexpr.core.features.mdmo import main_directions, mean_polar, normalised
 from microexpr.core.features.replay import stabilised_frames
-from microexpr.core.options import Options
 from microexpr.core.records import Floats
 
 if TYPE_CHECKING:
@@ -30,13 +29,10 @@ _FIELD_STEP_PX = 4  # of the canvas
 
 
 class Vectors:
-    """Call it with a feature. What several features need is worked out once.
+    """Call it with a feature. What several features need is worked out once."""
 
-    `options` are those that `study` was examined with.
-    """
-
-    def __init__(self, study: Study, options: Options, engine: Engine) -> None:
-        self.study, self._options, self._engine = study, options, engine
+    def __init__(self, study: Study, engine: Engine) -> None:
+        self.study, self._engine = study, engine
         self._measurement, self._canvas = study.findings.cleaned, study.measurement.canvas
         self._times = self._measurement.times_seconds[self._measurement.measured]
         self._planes: dict[int | None, Planes] = {}
@@ -103,7 +99,7 @@ class Vectors:
 
     @cached_property
     def _frames(self) -> Floats:
-        return stabilised_frames(self.study, self._options, self._engine)
+        return stabilised_frames(self.study)
 
     def _planes_of(self, frames: int | None) -> Planes:
         if frames not in self._planes:

@@ -15,7 +15,7 @@ from microexpr.core.measurement import Measurement
 from microexpr.core.records import Flags
 
 _SIGNALS = ("flow", "responses", "lbp", "turn_radians", "shift", "eyes", "shading")
-_COLUMNS = ("frame_numbers", "times_seconds", "measured", *_SIGNALS)
+_COLUMNS = ("frame_numbers", "times_seconds", "measured", "poses", *_SIGNALS)
 
 
 def rows_of(measurement: Measurement, rows: slice) -> Measurement:

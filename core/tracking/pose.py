@@ -4,6 +4,7 @@ It only has to bring the face within reach of the flow. Whatever it gets wrong i
 the flow, and sorted into head motion and expression afterwards.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -117,7 +118,7 @@ def outruns_the_crop(poses: Floats, guess: Floats) -> bool:
 
 
 def crop_around(
-    canvas: Canvas, frames: list[Pixels], pose: Floats, reaching: Floats | None = None
+    canvas: Canvas, frames: Sequence[Pixels], pose: Floats, reaching: Floats | None = None
 ) -> Crop:
     """Cut out the canvas at `pose`, with room for the head to move, and bring it to the device.
 
