@@ -9,7 +9,7 @@ from microexpr.core.records import Floats, Integers
 
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.045, 2.0  # from a flank to the centre
 _SCALE_STEP = 1.35
-_STEP_DISCOUNT = 0.7  # a step can't be told from drift by its shape, so it needs more evidence
+_STEP_DISCOUNT = 0.55  # a step can't be told from drift by its shape, so it needs more evidence
 _VALLEY_DISCOUNT = 0.5  # the lull between two movements must lose to both of them
 _AT_ONCE = 256  # candidates; it bounds the memory for long clips
 

@@ -11,7 +11,7 @@ from microexpr.core.events.series import runs, smoothed
 from microexpr.core.events.timing import Timing, time_movement
 from microexpr.core.records import Flags, Floats
 
-THRESHOLD = 3.3  # between the still faces and the 0.5 px movements of the simulated tuning clips
+THRESHOLD = 3.2  # between the still faces and the 0.5 px movements of the simulated tuning clips
 _FRINGE = 0.2
 _BEYOND_DOUBT = 25  # z²
 _PLATEAU_SECONDS = 0.5  # a movement that is held this long is searched for others on top of it

@@ -38,9 +38,9 @@ class FlowSettings:
     """The defaults suit images of unit contrast, and were tuned on simulated faces."""
 
     iterations: tuple[int, ...] = (1, 1, 2, 3)  # for each level, the finest first
-    window_cells: float = 1.15  # the Gaussian window's standard deviation
-    prior: float = 8e-4  # the finest level's pull towards the coarser one, as a squared gradient
-    prior_growth: float = 3.5  # from one level to the next coarser
+    window_cells: float = 1.05  # the Gaussian window's standard deviation
+    prior: float = 5e-4  # the finest level's pull towards the coarser one, as a squared gradient
+    prior_growth: float = 4.0  # from one level to the next coarser
     outlier: float = 0.1  # a residual beyond this, plus one pixel's worth, is an outlier
     influence: Influence = huber
 

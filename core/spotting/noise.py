@@ -15,8 +15,8 @@ from microexpr.core.spotting.direction import lets_go
 
 _REACH_SECONDS = 0.17  # from flank to centre in a typical micro-expression
 _LEAST_SECONDS = 1.5  # of measured frames; in less, one movement would pass for the usual
-_WANDER = 3.1  # its tails are heavier than its median suggests; more loses 1 px movements
-_LIGHT = 0.025  # face units of error, for a change in shading as large as the brightness
+_WANDER = 3.3  # its tails are heavier than its median suggests; more loses 1 px movements
+_LIGHT = 0.026  # face units of error, for a change in shading as large as the brightness
 _MOMENT_SECONDS = 0.1
 _DRIFT_SECONDS = 1.0
 _MOST_DRIFT = 0.01  # face units in all; a busy face has no slope worth following
