@@ -1,12 +1,12 @@
 """Accuracy on simulated clips of faces that were kept out of tuning and training.
 
-    python -m benchmarks.accuracy PORTRAITS [--only moving trimmed still directions]
+    python -m benchmarks.accuracy PORTRAITS FOLDER [--only moving faint trimmed still directions]
 
-It takes about 20 minutes on one core. The conditions are `Scene`'s defaults, in H.264 at CRF 14.
+The conditions are `Scene`'s defaults, in H.264 at CRF 14. Filming takes about half an hour, and
+FOLDER keeps the clips for the next run. Empty it when the simulator changes.
 """
 
 import argparse
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -38,6 +38,7 @@ class Studio:
 
     portraits: Iterator[Portrait]
     rng: np.random.Generator
+    folder: Path
 
     def course(self) -> Course:
         onset = int(self.rng.integers(8, 35))
@@ -48,24 +49,28 @@ class Studio:
         shape = expression(code, portrait.landmarks, self.rng)
         return Scene(movements=(Movement(shape, peak_px, course),))
 
-    def record(self, portrait: Portrait, scene: Scene, path: Path) -> Simulation:
+    def record(self, portrait: Portrait, scene: Scene) -> tuple[Path, Simulation]:
         simulation = Simulation(portrait, replace(scene, seed=int(self.rng.integers(2**31))))
-        write_video(path, simulation.frames(), fps=scene.fps)
-        return simulation
+        path = self.folder / f"{simulation.scene.seed}.mp4"
+        if not path.exists():
+            write_video(self.folder / "partial.mp4", simulation.frames(), fps=scene.fps)
+            (self.folder / "partial.mp4").rename(path)
+        return path, simulation
 
     def film(self, portrait: Portrait, scene: Scene) -> tuple[Simulation, Analysis]:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "clip.mp4"
-            return self.record(portrait, scene, path), microexpr.analyze(path)
+        path, simulation = self.record(portrait, scene)
+        return simulation, microexpr.analyze(path)
 
 
-def clm_score(measured: Floats, truth: Floats, apex: int) -> tuple[float, float]:
+def clm_score(
+    measured: Floats, truth: Floats, apex: int, peak_px: float = 1
+) -> tuple[float, float]:
     """The mean squared error of curves `(T, 66)`, and their size in row `apex` over the truth's.
 
-    The size is of the landmarks that move by over half a pixel, and NaN if none does.
+    The size is of the landmarks that move by over half the peak, and NaN if none does.
     """
     measured, truth = measured[:, SCORED_LANDMARKS], truth[:, SCORED_LANDMARKS]
-    leading = truth[apex] > 0.5
+    leading = truth[apex] > peak_px / 2
     size = measured[apex, leading].sum() / truth[apex, leading].sum() if leading.any() else np.nan
     return np.mean((measured - truth) ** 2), size
 
@@ -74,22 +79,24 @@ def share(flags: list[bool]) -> str:
     return f"{sum(flags)} of {len(flags)} ({np.mean(flags):.1%})"
 
 
-def moving(studio: Studio) -> None:
-    """Every action of the class table at 1 px, twice on both sides and once on each."""
-    found, errors, clm_scores, named = [], [], [], []
+def moving(studio: Studio, peak_px: float = 1) -> None:
+    """Every action of the class table, twice on both sides and once on each."""
+    found, errors, clm_scores, named, further = [], [], [], [], 0
     right: Counter[str] = Counter()
     sides = ("", "", "L", "R")
     for label, code in ACTIONS:
         for side in sides:
             portrait, course, acted = next(studio.portraits), studio.course(), one_sided(code, side)
-            simulation, analysis = studio.film(portrait, studio.act(portrait, acted, course))
+            scene = studio.act(portrait, acted, course, peak_px)
+            simulation, analysis = studio.film(portrait, scene)
             truth = np.linalg.norm(simulation.motion_px(analysis.face.landmarks), axis=-1)
             apex = int(course.apex_frame)
-            clm_scores.append(clm_score(analysis.curves.clm, truth, apex))
+            clm_scores.append(clm_score(analysis.curves.clm, truth, apex, peak_px))
             event = analysis.event
             found.append(
                 bool(event and course.onset_frame < event.apex_frame < course.offset_frame)
             )
+            further += len(analysis.events) - found[-1]
             if not (event and found[-1] and analysis.emotion):
                 continue
             right[label] += analysis.emotion.label == label
@@ -100,7 +107,7 @@ def moving(studio: Studio) -> None:
             errors.append([*apexes, *ends - [course.onset_frame, course.offset_frame]])
     recalls = {label: right[label] / len(codes) / len(sides) for label, codes in CLASSES.items()}
     names = ("apex by flow", "apex by CLM", "apex by LBP", "onset", "offset")
-    print(f"1 px movements found: {share(found)}")
+    print(f"{peak_px} px movements found: {share(found)}, with {further} false events")
     for name, error in zip(names, np.abs(errors).T, strict=True):
         print(f"  {name}: off by {np.nanmean(error):.2f} frames, null in {np.isnan(error).sum()}")
     print(f"  first action unit is one that was made: {share(named)}")
@@ -111,6 +118,10 @@ def moving(studio: Studio) -> None:
         f"  starter UAR {np.mean([*recalls.values()]):.3f}:",
         *(f"{k} {v:.2f}" for k, v in recalls.items()),
     )
+
+
+def faint(studio: Studio) -> None:
+    moving(studio, peak_px=0.5)
 
 
 def trimmed(studio: Studio) -> None:
@@ -163,9 +174,10 @@ def directions(studio: Studio) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (moving, trimmed, still, directions)}
+    parts = {part.__name__: part for part in (moving, trimmed, still, directions, faint)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("portraits", type=Path)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--tuning", action="store_true", help="use the tuning faces instead")
     arguments = parser.parse_args()
@@ -174,7 +186,9 @@ def main() -> None:
     portraits = [Portrait.load(path, landmarker) for path in paths]
     for seed, (name, part) in enumerate(parts.items()):
         if name in arguments.only:
-            part(Studio(cycle(portraits), np.random.default_rng([seed, arguments.tuning, 2016])))
+            rng = np.random.default_rng([seed, arguments.tuning, 2016])
+            (arguments.folder / name).mkdir(parents=True, exist_ok=True)
+            part(Studio(cycle(portraits), rng, arguments.folder / name))
 
 
 if __name__ == "__main__":

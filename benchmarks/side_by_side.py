@@ -59,11 +59,12 @@ def film(folder: Path, portraits: Path, count: int, seed: int) -> Iterator[Clip]
     """Faces and actions are drawn without repeats; half the movements are on one side."""
     landmarker, rng = Engine().landmarker(), np.random.default_rng(seed)
     paths = rng.permutation(split_portraits(portraits)[1])
-    studio = Studio((Portrait.load(path, landmarker) for path in np.resize(paths, count)), rng)
+    faces = (Portrait.load(path, landmarker) for path in np.resize(paths, count))
+    studio = Studio(faces, rng, folder)
     for number, code in enumerate(np.resize(rng.permutation(ACTIONS)[:, 1], count)):
-        portrait, course, path = next(studio.portraits), studio.course(), folder / f"{number}.mp4"
+        portrait, course = next(studio.portraits), studio.course()
         scene = studio.act(portrait, one_sided(code, ("", "L", "", "R")[number % 4]), course)
-        yield Clip(path, studio.record(portrait, scene, path), int(course.apex_frame))
+        yield Clip(*studio.record(portrait, scene), int(course.apex_frame))
 
 
 def by_request(server: Server, clip: Clip) -> Curves:
