@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Container
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -33,10 +34,15 @@ _log = logging.getLogger(__name__)
 
 
 class Upkeep:
-    """Each step is safe to repeat, and for several workers to take at once."""
+    """Each step is safe to repeat, and for several workers to take at once.
 
-    def __init__(self, jobs: Jobs) -> None:
+    `in_hand` holds, at any moment, the ids of the tasks that the worker `name` is at work on.
+    """
+
+    def __init__(self, jobs: Jobs, name: str, in_hand: Container[str]) -> None:
         self._jobs, self._queue = jobs, jobs.queue
+        self._name, self._in_hand = name, in_hand
+        self._idle: set[str] = set()
         self._watch = Watch(jobs.settings)
         self._sweep_due = 0.0
         self._tidied: set[str] = set()
@@ -44,6 +50,7 @@ class Upkeep:
     def run(self) -> None:
         """One round."""
         self._relieve_the_dead()
+        self._return_the_dropped()
         self._try_suspects()
         if time.monotonic() >= self._sweep_due:
             self._sweep()
@@ -58,6 +65,15 @@ class Upkeep:
         if dead := self._watch.silent(busy):
             _log.warning("Passing on the tasks of %s, silent for too long.", ", ".join(dead))
             DBOS.recover_workflows(dead)
+
+    def _return_the_dropped(self) -> None:
+        """A task whose end couldn't be recorded, as on a full disk, would stay ours for good."""
+        own = self._queue.find(status="PENDING", executor_id=self._name)
+        idle = [task for task in own if task.workflow_id not in self._in_hand]
+        # One that is idle for a single round may only be starting or ending.
+        if dropped := [task for task in idle if task.workflow_id in self._idle]:
+            self._queue.hand_back(dropped)
+        self._idle = {task.workflow_id for task in idle}
 
     def _try_suspects(self) -> None:
         """A task may only have been beside the one that kills, so it runs apart before it fails."""

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from http import HTTPStatus
 from threading import Event, Thread
 from typing import TypeVar
 
@@ -45,6 +46,7 @@ class Worker:
         self._analyzer = Analyzer(settings, isolated=True)
         self._presence = Presence(settings)
         self._stopping = Event()
+        self._in_hand: list[str] = []
 
     def start(self) -> None:
         """It takes no task until it can analyse, so that a broken machine fails no job."""
@@ -57,7 +59,7 @@ class Worker:
 
         DBOS.launch()
         self._repeat(self._presence.beat)
-        self._repeat(Upkeep(self._jobs).run)
+        self._repeat(Upkeep(self._jobs, self._presence.name, self._in_hand).run)
         _log.info("Worker %s (process %d) is taking jobs.", self._presence.name, os.getpid())
 
     def stop(self) -> None:
@@ -71,6 +73,7 @@ class Worker:
     def _work(self, task: Task) -> None:
         request_id.set(task.id)
         work = Assignment(task, self._jobs, self._analyzer, self._is_mine)
+        self._in_hand.append(task.id)
         try:
             if work.folder.is_open:
                 _patiently(lambda: _WORK[work.folder.order.kind](work))
@@ -82,6 +85,7 @@ class Worker:
             if work.folder.is_open and _patiently(lambda: self._is_mine(task)):
                 self._fail(work, error)
         finally:
+            self._in_hand.remove(task.id)
             work.folder.tidy()
         if self._stopping.is_set():
             Event().wait()  # To return would mark as done a task that is being handed back.
@@ -93,7 +97,8 @@ class Worker:
             self._require_health()
         else:
             _log.info("The task failed: %s", error)
-        if work.task.clip is None or problem.status > 500:
+        # What the installation lacks for one clip of a batch, it lacks for all.
+        if work.task.clip is None or problem.status > HTTPStatus.INTERNAL_SERVER_ERROR:
             work.folder.end(Status.FAILED, problem)
         else:
             batch.keep_clip(work.folder, work.task.clip, problem)

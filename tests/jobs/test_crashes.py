@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 from tests.app.serving import PATIENCE_SECONDS, eventually
 from tests.jobs.running import (
@@ -108,3 +109,9 @@ def test_a_task_that_keeps_killing_workers_is_given_up_and_its_neighbour_is_not(
     assert ended(service.client, killer)["error"]["code"] == "worker_crashed"
     assert ended(service.client, neighbour)["status"] == "succeeded"
     eventually(lambda: not list(data_dir.glob("jobs/*/input")))
+
+    # As if the database had refused to record the end of the task, while its worker lives on.
+    statuses = partial(query, data_dir, "SELECT status FROM workflow_status")
+    eventually(lambda: statuses() == [("SUCCESS",)])
+    query(data_dir, "UPDATE workflow_status SET status = 'PENDING'")
+    eventually(lambda: statuses() == [("SUCCESS",)])
