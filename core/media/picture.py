@@ -66,7 +66,7 @@ def _stretched_luma(picture: av.VideoFrame) -> Pixels:
     """16–235 as 0–255, rounded. FFmpeg's scaler gives the same levels, more slowly."""
     plane = picture.planes[0]
     luma = np.ndarray(
-        (picture.height, picture.width), np.uint8, plane, strides=(plane.line_size, 1)
+        (picture.height, picture.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1)
     )
     levels = luma.clip(np.uint8(16), np.uint8(235)).astype(np.uint16)
     levels *= 255

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import microexpr
-from microexpr.app.analyzer import Analyzer
 from microexpr.app.cli import main
 from microexpr.core.face.weights import WEIGHTS_FILE
 from microexpr.core.options import Options
@@ -106,7 +105,7 @@ def test_misuse_is_one_line_that_names_it(run, arguments, named):
 
 
 def test_an_internal_fault_is_one_line_too(run, clips, monkeypatch):
-    monkeypatch.setattr(Analyzer, "analyze", lambda *_: 1 / 0)
+    monkeypatch.setattr("microexpr.models.recognition.Windows", lambda *_: 1 / 0)
     status, _, err = run("analyze", clips / "still.mp4")
     assert (status, err.count("\n")) == (1, 1)
     assert "ZeroDivisionError" in err
