@@ -18,7 +18,7 @@ GAIN = 10
 # Lengths are in face units.
 _MOST_ADDED = 0.16  # magnified further than this, skin folds over itself
 _ARROW = 0.3  # of an arrow at the full scale
-_BLEND, _COLOUR_FADE, _WARP_FADE = 0.06, 0.07, 0.2
+_BLEND, _COLOUR_FADE, _WARP_FADE = 0.05, 0.07, 0.2
 _ROUND_SCALES = (
     np.outer(10.0 ** np.arange(-1, 4), [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8]).ravel().round(2)
 )

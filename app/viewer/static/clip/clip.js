@@ -28,7 +28,6 @@ export function mountClip(element, view) {
   );
   element.replaceChildren(root);
   drawCharts(state, charts);
-  const plots = root.querySelectorAll(".clip-plot");
   state.onChange(["event"], () =>
     element.dispatchEvent(new CustomEvent("clip-event", { detail: state.event })),
   );
@@ -52,7 +51,6 @@ export function mountClip(element, view) {
     destroy() {
       state.change({ playing: false });
       lifetime.abort();
-      for (const plot of plots) Plotly.purge(plot);
       root.remove();
     },
   };
