@@ -210,7 +210,7 @@ def test_a_host_moves_the_cursor_and_the_marks(browser, view):  # noqa: F811
                 const stills = [...document.querySelectorAll(".clip-stills .clip-note")];
                 const seen = [clip.marks, stills.map((each) => each.textContent)];
                 clip.destroy();
-                return [...seen, document.body.childElementCount];
+                return [...seen, document.querySelectorAll(".clip").length];
             }""",
             view.model_dump_json(),
         )
