@@ -10,6 +10,7 @@ from microexpr.core.engine import Engine
 from microexpr.core.errors import SetupError
 from microexpr.core.events.series import runs
 from microexpr.core.measurement import MOST_TURN_RADIANS, Measurement
+from microexpr.core.media.notices import listed
 from microexpr.core.records import Flags, Integers, Notice
 from microexpr.core.results import Event
 from microexpr.core.tracking.reference import Reference
@@ -116,8 +117,7 @@ def own_landmarks_warnings(reference: Reference, engine: Engine) -> Iterator[Not
             )
 
 
-def _spans(flags: Flags, numbers: Integers, most: int = 8) -> str:
+def _spans(flags: Flags, numbers: Integers) -> str:
     ends = [(numbers[run.start], numbers[run.stop - 1]) for run in runs(flags)]
     spans = [f"{first}" if first == last else f"{first}–{last}" for first, last in ends]
-    more = f" and {len(spans) - most} more stretches" if len(spans) > most else ""
-    return f"frame{'s' if flags.sum() > 1 else ''} {', '.join(spans[:most])}{more}"
+    return f"frame{'s' if flags.sum() > 1 else ''} {listed(spans)}"

@@ -25,7 +25,6 @@ def describe(
     timing, numbers, times = movement.timing, measurement.frame_numbers, measurement.times_seconds
     seen_seconds = float(times[timing.last] - times[timing.first])
     is_whole = timing.has_onset and timing.has_offset
-    kind = Kind.MICRO if is_whole else Kind.UNKNOWN
     neutral = timing.first if timing.has_onset or not timing.has_offset else timing.last
     lead = round(_BASELINE_SECONDS * measurement.fps) * measurement.method.smooth
     baseline = slice(neutral - lead * (neutral == timing.first), neutral + 1)
@@ -33,7 +32,7 @@ def describe(
     course = smoothed(movement.curve[timing.rows], timing.smoothing_frames / 2)
     speed = np.abs(np.diff(course) / np.diff(times[timing.rows])).max(initial=0)
     return Event(
-        kind=Kind.MACRO if seen_seconds > LONGEST_MICRO_SECONDS + 1e-6 else kind,
+        kind=kind_of(seen_seconds, is_whole=is_whole),
         onset_frame=numbers[timing.first] if timing.has_onset else None,
         apex_frame=numbers[timing.apex],
         offset_frame=numbers[timing.last] if timing.has_offset else None,
@@ -50,6 +49,13 @@ def describe(
         action_units=name_actions(movement.pattern, movement.variance, measurement.canvas),
         mdmo=features.mdmo(timing.rows, baseline),
     )
+
+
+def kind_of(seen_seconds: float, *, is_whole: bool) -> Kind:
+    """A movement that is cut off may have lasted longer than was seen."""
+    if seen_seconds > LONGEST_MICRO_SECONDS + 1e-6:
+        return Kind.MACRO
+    return Kind.MICRO if is_whole else Kind.UNKNOWN
 
 
 def _moving_regions(movement: Movement, measurement: Measurement) -> Integers:

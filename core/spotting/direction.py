@@ -3,19 +3,17 @@
 import numpy as np
 from scipy.optimize import nnls
 
+from microexpr.core.anatomy.actions import jaw_drop
 from microexpr.core.events.evidence import LID_ZONE
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import Canvas
 
-_INNER_LIPS = slice(60, 66)
 _BETTER_REVERSED = 0.85  # the reversed change's misfit, as a share of the change's own
 
 
 def lets_go(change: Floats, canvas: Canvas) -> bool:
     """Whether facial actions explain `change (sites, 2)` clearly better when it is reversed."""
-    x, y = (canvas.sites - canvas.landmarks[_INNER_LIPS].mean(0)).T
-    jaw_drop = np.stack([0 * x, np.clip(0.5 + y / 0.2, 0, 1) * np.exp(-((x / 0.8) ** 2))], 1)
-    pulls = np.concatenate([*canvas.actions, [jaw_drop]])
+    pulls = np.concatenate([*canvas.actions, [jaw_drop(canvas.landmarks, canvas.sites)]])
     skin = canvas.sites_from_eyes > LID_ZONE
     columns, target = pulls[:, skin].reshape(len(pulls), -1).T, change[skin].ravel()
     return bool(nnls(columns, -target)[1] < _BETTER_REVERSED * nnls(columns, target)[1])

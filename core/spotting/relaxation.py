@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from microexpr.core.events.describe import LONGEST_MICRO_SECONDS
+from microexpr.core.events.describe import kind_of
 from microexpr.core.measurement import Measurement
 from microexpr.core.results import ClipInfo, Event, Kind
 from microexpr.core.spotting.direction import lets_go
@@ -46,7 +46,7 @@ def finished(
         if held:
             event, offset = events[held[-1]], relaxation.end_frame
             seconds = round(float(np.ptp(clip.seconds_at([event.mdmo.start_frame, offset]))), 6)
-            kind = Kind.MACRO if seconds > LONGEST_MICRO_SECONDS else Kind.MICRO
+            kind = kind_of(seconds, is_whole=True)
             ending = {"offset_frame": offset, "duration_seconds": seconds, "kind": kind}
             events[held[-1]] = event.model_copy(update=ending)
     return events
