@@ -55,9 +55,9 @@ class Batcher:
     def __call__(self, instrument: Instrument, images: Tensor) -> Outputs:
         """What `instrument(images)` gives."""
         state = dict(instrument.named_buffers(remove_duplicate=False))
-        kind = type(instrument), instrument.settings, [each.shape for each in state.values()]
+        kind = (type(instrument), instrument.settings, *(each.shape for each in state.values()))
         filler = images[-1:].expand(-len(images) % self._slot_frames, -1, -1)
-        parts = torch.cat([images, filler]).split(self._slot_frames)
+        parts = torch.split(torch.cat([images, filler]), self._slot_frames)
         slots = [_Slot(instrument, state, kind, part) for part in parts]
         with self._queue:
             self._waiting += slots
