@@ -96,9 +96,9 @@ def _extractor() -> Extractor:
     return Extractor(_analyzer().engine, FeatureCache(Settings.from_environment().cache_dir))
 
 
-def _studied(work: Work) -> tuple[Study, Options, Engine]:
+def _studied(work: Work) -> tuple[Study, Engine]:
     options, engine = Options(**work.options), _analyzer().engine
-    return studied(work.path, options, engine=engine, store=_analyzer().store), options, engine
+    return studied(work.path, options, engine=engine, store=_analyzer().store), engine
 
 
 def _scratch(name: str) -> Path:

@@ -54,11 +54,11 @@ def analyze(
         if report:
             from microexpr.app.reports.clip import clip_report
 
-            write_report(report, clip_report(clip.absolute().name, study, options, engine))
+            write_report(report, clip_report(clip.absolute().name, study, engine))
         if overlay:
             from microexpr.app.pictures.video import write_overlay
 
             with written(overlay) as draft:
-                write_overlay(draft, study, options, engine)
+                write_overlay(draft, study, engine)
 
     raise typer.Exit(for_each(clips, work, as_json=as_json))

@@ -40,7 +40,7 @@ async def draw_clip(footage: CurrentFootage, request: Request, service: CurrentS
     source = footage.folder.kept_upload()
 
     def draw(engine: Engine) -> ClipView:
-        return clip_view(examine(source, options, engine), analysis, options, engine)
+        return clip_view(examine(source, options, engine), analysis, engine)
 
     return await _in_turn(draw, request, service)
 

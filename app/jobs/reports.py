@@ -25,7 +25,7 @@ def job_report(folder: JobFolder, engine: Engine) -> Report:
     match result := folder.result():
         case Analysis() if order.keep:
             study = replace(examine(folder.kept_upload(), options, engine), analysis=result)
-            return clip_report(order.name, study, options, engine)
+            return clip_report(order.name, study, engine)
         case Analysis():
             summary = [analysis_section("Summary", result)]
             return Report("Analysis", order.name, result.provenance.settings, sections=summary)

@@ -31,12 +31,12 @@ def event_view(
 
     Raises `InputError` if it can't be measured by itself.
     """
-    study, narrowed = event_study(source, result, event, options, engine, span)
+    study = event_study(source, result, event, options, engine, span)
     told = {warning.code for warning in result.warnings}
     warnings = [_SPEECH] * event.during_speech + [_UNFAMILIAR] * event.unfamiliar
     warnings += [warning for warning in study.analysis.warnings if warning.code not in told]
     shown = {"events": [event], "event": event, "emotion": event.emotion, "warnings": warnings}
-    return clip_view(study, study.analysis.model_copy(update=shown), narrowed, engine)
+    return clip_view(study, study.analysis.model_copy(update=shown), engine)
 
 
 def event_study(
@@ -46,15 +46,15 @@ def event_study(
     options: Options,
     engine: Engine,
     span: tuple[int, int] | None = None,
-) -> tuple[Study, Options]:
-    """Its study, and the options of that. An event whose onset is unseen is neutral at its end."""
+) -> Study:
+    """Its study. An event whose onset is unseen is neutral at its end."""
     first, last = event.mdmo.start_frame, event.mdmo.end_frame
     neutral = last if event.onset_frame is None and event.offset_frame is not None else first
     frames = first, last, *(span or ())
     start, end = _with_context(result, event, min(frames), max(frames))
     narrowed = {"start_frame": start, "end_frame": end, "reference_frame": neutral}
     windows = on_its_face(source, options.model_copy(update=narrowed), engine, event, result.face)
-    return windows.study, windows.options
+    return windows.study
 
 
 def _with_context(result: Spotting, event: SpottedEvent, first: int, last: int) -> tuple[int, int]:

@@ -14,7 +14,6 @@ from microexpr.core.analysis import Study
 from microexpr.core.engine import Engine
 from microexpr.core.features.replay import posed_frames
 from microexpr.core.media.clip import Pixels
-from microexpr.core.options import Options
 from microexpr.core.records import Floats
 from microexpr.core.results import Event
 
@@ -35,12 +34,12 @@ class Layers(NamedTuple):
 
 
 class Film:
-    """The face held still, with scales that suit the `events`. `options` are the study's."""
+    """The face held still, with scales that suit the `events`."""
 
     def __init__(
-        self, study: Study, events: Sequence[Event], options: Options, engine: Engine, width_px: int
+        self, study: Study, events: Sequence[Event], engine: Engine, width_px: int
     ) -> None:
-        self.study, self._options, self._engine = study, options, engine
+        self.study, self._engine = study, engine
         canvas = study.measurement.canvas
         self.framing = Framing(canvas.outline, width_px)
         self.motion = Motion(study, events, self.framing.cells)

@@ -9,7 +9,6 @@ from microexpr.app.pictures.film import Film
 from microexpr.app.pictures.uris import data_uri
 from microexpr.core.analysis import Study
 from microexpr.core.engine import Engine
-from microexpr.core.options import Options
 from microexpr.core.results import Event
 
 _WIDTH_PX = 224
@@ -22,7 +21,7 @@ class Still(NamedTuple):
     uri: str
 
 
-def event_stills(study: Study, event: Event, options: Options, engine: Engine) -> list[Still]:
+def event_stills(study: Study, event: Event, engine: Engine) -> list[Still]:
     """An end that is unseen is stood in for by the nearest frame that shows the movement."""
     frames = {
         "First seen" if event.onset_frame is None else "Onset": event.mdmo.start_frame,
@@ -30,7 +29,7 @@ def event_stills(study: Study, event: Event, options: Options, engine: Engine) -
         "Last seen" if event.offset_frame is None else "Offset": event.mdmo.end_frame,
     }
     rows = np.searchsorted(study.measurement.frame_numbers, [*frames.values()]).tolist()
-    film = Film(study, [event], options, engine, _WIDTH_PX)
+    film = Film(study, [event], engine, _WIDTH_PX)
     with closing(film.layers(set(rows))) as layers:
         by_row = dict(zip(sorted(set(rows)), layers, strict=False))
     faces = [

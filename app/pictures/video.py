@@ -16,7 +16,6 @@ from microexpr.core.engine import Engine
 from microexpr.core.exports.columns import facs_code
 from microexpr.core.media.clip import Pixels
 from microexpr.core.media.encode import write_video
-from microexpr.core.options import Options
 from microexpr.core.results import Analysis, Event
 
 _SIZE_PX = 1156, 680
@@ -27,10 +26,10 @@ _KEY_PX = 60
 _MOST_FPS = 30  # a faster clip is slowed, since a screen would skip its frames
 
 
-def write_overlay(path: Path, study: Study, options: Options, engine: Engine) -> None:
+def write_overlay(path: Path, study: Study, engine: Engine) -> None:
     """As H.264, with one frame for each of the clip's."""
     analysis = study.analysis
-    frames = _frames(Film(study, analysis.events, options, engine, _PANEL_PX), analysis)
+    frames = _frames(Film(study, analysis.events, engine, _PANEL_PX), analysis)
     write_video(path, frames, fps=min(analysis.clip.fps, _MOST_FPS), crf=18, preset="fast")
 
 

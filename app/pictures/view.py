@@ -12,7 +12,6 @@ from microexpr.app.pictures.uris import colour_key_uri, data_uri
 from microexpr.core.analysis import Study
 from microexpr.core.anatomy.regions import REGIONS, Region
 from microexpr.core.engine import Engine
-from microexpr.core.options import Options
 from microexpr.core.records import Cube, IntegerVector, Matrix, Notice, Record, Vector
 from microexpr.core.results import Analysis, Blink, Emotion, Event
 
@@ -62,10 +61,10 @@ class ClipView(Record):
     warnings: list[Notice]
 
 
-def clip_view(study: Study, analysis: Analysis, options: Options, engine: Engine) -> ClipView:
+def clip_view(study: Study, analysis: Analysis, engine: Engine) -> ClipView:
     """The study's pictures and curves, with the events, emotions and warnings of `analysis`."""
     measured = study.analysis
-    film = Film(study, analysis.events, options, engine, picture_width_px(measured.clip.frames))
+    film = Film(study, analysis.events, engine, picture_width_px(measured.clip.frames))
     return ClipView(
         frame_numbers=measured.clip.frame_numbers,
         times_seconds=measured.clip.times_seconds,

@@ -68,8 +68,8 @@ def strongest_stills(
     for done, event in enumerate(events):
         progress(_STAGE, done, len(events))
         try:
-            study, narrowed = event_study(source, result, event, options, engine)
-            stills.append(event_stills(study, event, narrowed, engine))
+            study = event_study(source, result, event, options, engine)
+            stills.append(event_stills(study, event, engine))
         except InputError:
             stills.append([])
     return stills

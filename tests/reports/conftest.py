@@ -32,11 +32,9 @@ def studio(analyzer):
 
 @pytest.fixture(scope="package")
 def study_of(analyzer):
-    """A study and its options."""
-
     def study(source, **changes):
         options = Options(**{"fps": FPS} | changes)
-        return studied(source, options, engine=analyzer.engine, store=analyzer.store), options
+        return studied(source, options, engine=analyzer.engine, store=analyzer.store)
 
     return study
 

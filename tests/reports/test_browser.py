@@ -35,8 +35,7 @@ def opened(browser):  # noqa: F811
 @pytest.fixture(scope="module")
 def view(eventful, analyzer):
     """With someone's text wherever a model or a file's name can put it."""
-    study, options = eventful
-    view = clip_view(study, study.analysis, options, analyzer.engine)
+    view = clip_view(eventful, eventful.analysis, analyzer.engine)
     text = f"</script>{HOSTILE}"
     events = [
         e.model_copy(update={"emotion": e.emotion.model_copy(update={"model": text})})

@@ -24,15 +24,14 @@ LEFT_CORNER, RIGHT_CORNER, LEFT_BROW, NOSE_ROOT = 54, 48, 24, 27  # the subject'
 
 @pytest.fixture(scope="module")
 def view(eventful, analyzer):
-    study, options = eventful
-    return clip_view(study, study.analysis, options, analyzer.engine)
+    return clip_view(eventful, eventful.analysis, analyzer.engine)
 
 
 @pytest.fixture(scope="module")
 def view_of(study_of, analyzer):
     def made(source, **options):
-        study, options = study_of(source, **options)
-        return clip_view(study, study.analysis, options, analyzer.engine)
+        study = study_of(source, **options)
+        return clip_view(study, study.analysis, analyzer.engine)
 
     return made
 
@@ -70,7 +69,7 @@ def test_the_key_has_the_colours_of_the_flow():
 @pytest.mark.parametrize(("row", "moving"), [(SMIRK[1], LEFT_CORNER), (BROWS[1], LEFT_BROW)])
 def test_moving_skin_has_the_colour_of_its_motion(view, staged, eventful, row, moving):
     flow = decoded(view.pictures[row].flow)
-    expected = flow_colours(true_motion_px(staged, eventful[0], row, moving) / view.scale_px)
+    expected = flow_colours(true_motion_px(staged, eventful, row, moving) / view.scale_px)
     assert expected.min() < 150
     assert np.abs(flow[place(view, flow, moving)] - expected).max() < 50
     assert flow[place(view, flow, RIGHT_CORNER)].min() > 215
@@ -86,7 +85,7 @@ def test_a_smirks_longest_arrow_is_on_its_side_and_points_up_and_out(view):
 
 def test_the_magnified_face_moves_ten_times_as_far(view, staged, eventful):
     row = SMIRK[1]
-    truth = true_motion_px(staged, eventful[0], row, LEFT_CORNER)
+    truth = true_motion_px(staged, eventful, row, LEFT_CORNER)
     plain, magnified = (seen_motion_px(view, x, row, LEFT_CORNER) for x in ("face", "magnified"))
     assert view.pictures[row].gain == 10
     assert np.hypot(*(plain - truth)) < 0.4 * PEAK_PX
@@ -148,7 +147,7 @@ def test_each_picture_is_of_its_own_frame(view_of, frames, tmp_path, form):
 
 @pytest.mark.parametrize("width_px", [112, 392])
 def test_a_picture_lies_exactly_under_what_is_drawn_on_it(eventful, width_px):
-    canvas = eventful[0].measurement.canvas
+    canvas = eventful.measurement.canvas
     framing, source = Framing(canvas.outline, width_px), np.zeros(canvas.source_shape, np.uint8)
     source[194:207, 144:157] = 255
     seen = np.add(ndimage.center_of_mass(framing.resampled(source, canvas.face_to_source)), 0.5)
@@ -177,7 +176,7 @@ def test_each_event_and_region_has_its_own_curves_above_a_floor(view):
 
 
 def test_the_landmarks_floor_parts_rest_from_movement(view, eventful):
-    clm, curves = view.charts[2], eventful[0].analysis.curves.clm
+    clm, curves = view.charts[2], eventful.analysis.curves.clm
     shown = [int(name.split()[1]) for name in names(clm, "event 1")[:-1]]
     floor = clm.figure["data"][clm.choices["event 1"][-1]]["y"][0]
     at_rest = curves[[*range(1, 5), *range(56, 62), *range(67, 72)]][:, shown]
@@ -186,7 +185,7 @@ def test_the_landmarks_floor_parts_rest_from_movement(view, eventful):
 
 
 def test_a_clip_with_no_rest_gets_no_floor_and_says_so(study_of, frames):
-    study, _ = study_of(frames[BROWS[0] : BROWS[2] + 1])
+    study = study_of(frames[BROWS[0] : BROWS[2] + 1])
     for chart in clip_charts(study, study.analysis.events)[2:]:
         assert names(chart, "event 0")[-1] == "noise unknown"
         assert "No noise floor" in chart.note
