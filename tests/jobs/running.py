@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from zipfile import ZipFile
 
 import httpx
@@ -120,7 +121,9 @@ def zipped(members, name="lab.zip"):
 
 
 def files_in(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+    """Unlike `rglob`, this bears with a worker that is deleting folders meanwhile."""
+    paths = (Path(here, name) for here, _, names in os.walk(folder) for name in names)
+    return sorted(str(path.relative_to(folder)) for path in paths)
 
 
 def copies(clip, count):
