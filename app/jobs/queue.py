@@ -109,6 +109,13 @@ class Queue:
         with self._connected() as client:
             client.delete_workflows([task.workflow_id for task in tasks])
 
+    def widen_batches(self, clips: int) -> None:
+        """Let a worker hold that many. DBOS has one number for all, so the largest stands."""
+        with self._connected() as client:
+            lane = client.retrieve_queue(Lane.BATCHES)
+            if lane and clips > (lane.worker_concurrency or 0):
+                lane.set_worker_concurrency(clips)
+
     def worker_config(self, name: str) -> DBOSConfig:
         """With no Conductor key and no telemetry, DBOS talks to the database alone."""
         self.check()
@@ -153,7 +160,10 @@ class Queue:
         )
         for lane, tasks in _TASKS_A_WORKER.items():
             client.register_queue(
-                lane, worker_concurrency=tasks, polling_interval_sec=_POLL_SECONDS
+                lane,
+                worker_concurrency=tasks,
+                polling_interval_sec=_POLL_SECONDS,
+                on_conflict="never_update" if lane is Lane.BATCHES else "always_update",
             )
         if any(v["version_name"] != self._version for v in client.list_application_versions()):
             _log.warning(

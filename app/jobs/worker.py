@@ -4,8 +4,9 @@ import logging
 import os
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from http import HTTPStatus
-from threading import Event, Thread
+from threading import Event, Semaphore, Thread
 from typing import TypeVar
 
 from dbos import DBOS
@@ -44,6 +45,8 @@ class Worker:
     def __init__(self, settings: Settings) -> None:
         self._jobs = Jobs(settings)
         self._analyzer = Analyzer(settings, isolated=True)
+        # Beside a GPU's worker, a CPU's is handed more clips than it should work on at once.
+        self._clip_turns = Semaphore(self._analyzer.engine.clips_at_once)
         self._presence = Presence(settings)
         self._stopping = Event()
         self._in_hand: list[str] = []
@@ -51,6 +54,7 @@ class Worker:
     def start(self) -> None:
         """It takes no task until it can analyse, so that a broken machine fails no job."""
         self._analyzer.self_test()
+        _patiently(lambda: self._jobs.queue.widen_batches(self._analyzer.engine.clips_at_once))
         DBOS(config=_patiently(lambda: self._jobs.queue.worker_config(self._presence.name)))
 
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_RECOVERIES)
@@ -75,8 +79,9 @@ class Worker:
         work = Assignment(task, self._jobs, self._analyzer, self._is_mine)
         self._in_hand.append(task.id)
         try:
-            if work.folder.is_open:
-                _patiently(lambda: _WORK[work.folder.order.kind](work))
+            with nullcontext() if task.clip is None else self._clip_turns:
+                if work.folder.is_open:
+                    _patiently(lambda: _WORK[work.folder.order.kind](work))
         except UnwantedError:
             pass
         except Exception as error:

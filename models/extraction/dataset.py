@@ -20,9 +20,6 @@ from microexpr.models.extraction.clip import Measured, measure_clip
 from microexpr.models.extraction.coverage import Coverage, Failure
 from microexpr.models.options import DatasetOptions
 
-# Each takes half the cores for its tensors, and fills the gaps that the other leaves.
-_CLIPS_AT_ONCE = 2
-
 
 @dataclass(frozen=True, eq=False)
 class Extraction:
@@ -72,8 +69,9 @@ class Extractor:
                     clip=sample.name, line=sample.line, code=error.code, reason=error.detail
                 )
 
+        at_once = self.engine.clips_at_once
         outcomes = run_steps(
-            "Measuring clips", attempt, dataset.samples, self.progress, threads=_CLIPS_AT_ONCE
+            "Measuring clips", attempt, dataset.samples, self.progress, threads=at_once
         )
         pairs = zip(dataset.samples, outcomes, strict=True)
         clips = [(sample, outcome) for sample, outcome in pairs if isinstance(outcome, Measured)]
