@@ -1,6 +1,9 @@
-"""A job's result as a file. A batch's is made a clip at a time, so that memory stays flat."""
+"""A job's result as a file. A batch's clips are read one at a time, to spare memory."""
 
+import csv
+import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -56,8 +59,11 @@ def _of_batch(parts: Iterator[bytes], form: str) -> Download:
         return Download(".clips.csv", [csv_bytes(header, map(_summary, clips))])
     suffix = Format(form).suffix
     files = ((c.name + suffix, _export(c.analysis, form, c.name)) for c in clips if c.analysis)
-    if suffix.endswith(".csv"):
-        return Download(suffix, _one_table(table for _, table in files))
+    tables = (table for _, table in files)
+    if form == Format.EVENTS:
+        return Download(suffix, [_joined_by_heading(list(tables))])
+    if form == Format.CURVES:
+        return Download(suffix, _one_table(tables))
     return Download(f"{suffix}.zip", _zipped(files))
 
 
@@ -76,8 +82,23 @@ def _summary(clip: BatchClip) -> list[Cell]:
     return [clip.name, len(clip.analysis.events), warnings, None, None]
 
 
+def _joined_by_heading(tables: list[bytes]) -> bytes:
+    """A clip has a column for each class of its emotions, and so none if it has no event."""
+
+    def read(table: bytes) -> "csv.DictReader[str]":
+        return csv.DictReader(io.StringIO(table.decode("utf-8-sig"), newline=""))
+
+    headers = sorted((read(table).fieldnames or [] for table in tables), key=len, reverse=True)
+    text = io.StringIO()
+    # The cells are written as they stand, since they have been made safe once already.
+    writer = csv.DictWriter(text, dict.fromkeys(chain(*headers)))
+    writer.writeheader()
+    writer.writerows(chain.from_iterable(map(read, tables)))
+    return text.getvalue().encode("utf-8-sig")
+
+
 def _one_table(tables: Iterable[bytes]) -> Iterator[bytes]:
-    """The clips share their options, and so their header."""
+    """The clips share their options, and so the header of their curves."""
     for number, table in enumerate(tables):
         yield table.partition(b"\n")[2] if number else table
 
