@@ -3,6 +3,7 @@
 import errno
 import shutil
 import zlib
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -14,6 +15,7 @@ from microexpr.core.media.archive import read_directory
 
 _DEEPEST = 32
 _BLOCK_BYTES = 4096
+_NAMED_IN_UTF8 = 0x800
 _NAME_FAULTS = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
 
 
@@ -47,10 +49,18 @@ def unpack(path: Path, folder: Path, settings: Settings) -> None:
 
 def _place(member: ZipInfo) -> PurePosixPath:
     # Some Windows tools write ZIPs with backslashes.
-    place = PurePosixPath(member.filename.replace("\\", "/"))
+    place = PurePosixPath(_name(member).replace("\\", "/"))
     if place.is_absolute() or ".." in place.parts or not 0 < len(place.parts) <= _DEEPEST:
         raise _bad(f"The ZIP's {member.filename!r} lies outside it, or too deep. Pack it again.")
     return place
+
+
+def _name(member: ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and `zipfile` then reads them as DOS's."""
+    if not member.flag_bits & _NAMED_IN_UTF8:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _copy(archive: ZipFile, member: ZipInfo, path: Path) -> None:

@@ -85,6 +85,15 @@ def test_a_zip_becomes_plain_files_and_a_link_in_it_is_only_text(tmp_path):
     assert (folder / "link").read_text() == str(tmp_path)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_name_that_the_zip_does_not_mark_as_unicode_is_kept(tmp_path, encoding):
+    name = "José.mp4".encode(encoding)
+    stand_in = "x" * len(name)
+    contents = zipped({stand_in: "clip", "笑顔.mp4": "clip"})[1].replace(stand_in.encode(), name)
+
+    assert files_in(unpacked(contents, tmp_path)) == ["José.mp4", "笑顔.mp4"]
+
+
 @pytest.mark.parametrize(
     "names",
     [["../out"], ["a/../../out"], ["..\\out"], ["a/" * 40 + "b"], ["a" * 300], ["a", "a/b"], ["."]],
