@@ -67,7 +67,8 @@ def _add_route(kind: JobKind, extras: type[_Keeping], summary: str, about: str, 
 def _order(kind: JobKind, form: Checked, upload: Upload, file_required: bool) -> Order:
     options = form.model_dump(mode="json", exclude_none=True)
     keep, dataset = options.pop("keep"), options.pop("dataset", None)
-    uploaded = file_required or upload.path.stat().st_size > 0
+    # A form whose file was left blank sends neither a name nor a byte.
+    uploaded = file_required or bool(upload.filename) or upload.path.stat().st_size > 0
     name = upload.filename.replace("\\", "/").rpartition("/")[2][-_LONGEST_NAME:]
     return Order(
         kind=kind,

@@ -236,6 +236,12 @@ def test_the_names_in_a_sheet_reach_nothing_outside_the_zip(client, lab, clip, t
     assert error["detail"].count("No clip named") == 3
 
 
+def test_an_empty_upload_is_not_replaced_by_the_servers_folder_of_that_name(client):
+    job = ended(client, submit(client, "batch", ("lab.zip", b""), dataset="lab"))
+
+    assert (job["status"], job["error"]["field"]) == ("failed", "file")
+
+
 @pytest.mark.parametrize("kind", ["batch", "evaluate"])
 def test_errors_give_paths_as_the_caller_knows_them(client, kind, tmp_path):
     upload = zipped({"Lab/empty/readme.txt": ""})
