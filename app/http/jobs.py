@@ -22,8 +22,15 @@ from microexpr.app.jobs.records import SHAPES, Job, JobKind, Result, Status
 from microexpr.app.jobs.supervisor import supervised_workers
 
 _FORMATS = list(dict.fromkeys(form for shape in SHAPES.values() for form in shape.formats))
-_UNREADABLE = {503: "The job's files are damaged."}
-_OF_A_JOB = {404: "There is no such job.", 422: "A parameter is at fault."} | _UNREADABLE
+_OF_A_JOB = {
+    404: "There is no such job.",
+    422: "A parameter is at fault.",
+    503: "The job's files are damaged.",
+}
+_OF_A_RESULT = {
+    409: "The job has not succeeded, or not yet.",
+    503: "The job's files are damaged, or the service is too `busy` to make a page.",
+}
 
 
 @asynccontextmanager
@@ -81,7 +88,7 @@ def show_job(id: str, jobs: CurrentJobs) -> Job:
     response_model=Result,
     response_description="As JSON, of the job's kind, or as a file to save.",
     responses={200: {"content": {kind: {} for kind in MEDIA_TYPES.values()}}}
-    | problems(_OF_A_JOB | {409: "The job has not succeeded, or not yet."}),
+    | problems(_OF_A_JOB | _OF_A_RESULT),
 )
 async def job_result(
     id: str,
@@ -99,7 +106,8 @@ async def job_result(
         return download_response(PurePosixPath(folder.order.name).stem or id, suffix, chunks)
 
     if format == "html":  # Only this may use the device.
-        return await service.in_turn(answer)
+        with service.places.one():
+            return await service.in_turn(answer)
     return await anyio.to_thread.run_sync(answer, service.analyzer)
 
 

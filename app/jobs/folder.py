@@ -138,7 +138,12 @@ class JobFolder:
 
     def tidy(self) -> None:
         """Delete what an ended or deleted job has no more use for, or a late worker has added."""
-        if not self.exists:
+        try:
+            # NFS may remember for a while that a name was absent, but it checks before it lists.
+            is_deleted = self._order not in self.path.iterdir()
+        except FileNotFoundError:
+            return
+        if is_deleted:
             shutil.rmtree(self.path, ignore_errors=True)
         elif ending := self._read(self._ending, Ending):
             self._clear(ending.status)

@@ -80,6 +80,15 @@ def test_a_job_from_a_later_release_is_named_and_hides_no_other(data_dir):
         assert client.delete(f"/v1/jobs/{order.parent.name}").status_code == 204
 
 
+def test_a_page_waits_for_the_device_only_if_there_is_a_place(data_dir):
+    shutil.copytree(FORMAT_1, data_dir)
+    with in_process(Settings(data_dir=data_dir, max_requests=1)) as client:
+        (done,) = client.get("/v1/jobs?status=succeeded").json()
+        with client.app_state["service"].places.one():
+            problem(client.get(f"/v1/jobs/{done['id']}/result?format=html"), 503, "busy")
+            assert fetch(client, done["id"], "events").content
+
+
 def test_a_late_worker_changes_nothing(assigned):
     work = assigned("analyze")
     work.succeed("the first")
@@ -88,6 +97,15 @@ def test_a_late_worker_changes_nothing(assigned):
 
     assert not work.folder.end(Status.FAILED, Problem.from_error(FULL))
     assert (work.folder.job(), list(work.folder.parts())) == (job, [b"the first"])
+
+
+def test_a_machine_that_does_not_see_a_new_job_yet_leaves_it_alone(assigned, monkeypatch):
+    folder = assigned("analyze").folder
+    with monkeypatch.context() as stale:  # Simulated: NFS answers from what it looked up before.
+        stale.setattr(Path, "exists", lambda _: False)
+        folder.tidy()
+
+    assert files_in(folder.path) == ["input/upload", "order.json"]
 
 
 def test_work_stops_once_it_is_cancelled_or_another_workers(assigned, jobs):
