@@ -11,8 +11,8 @@ x-microexpr: &microexpr
   volumes: ["data:/data"]
   env_file: [{path: .env, required: false}]  # any MICROEXPR_* setting
   environment:
-    # Without a password this is empty, and the queue is SQLite.
-    MICROEXPR_DATABASE_URL: ${DATABASE_PASSWORD:+postgresql://microexpr@database/microexpr}
+    # With neither a URL nor a password this is empty, and the queue is SQLite.
+    MICROEXPR_DATABASE_URL: ${MICROEXPR_DATABASE_URL:-${DATABASE_PASSWORD:+postgresql://microexpr@database/microexpr}}
     PGPASSWORD: ${DATABASE_PASSWORD:-}
   depends_on:
     database: {condition: service_healthy, required: false}
