@@ -38,7 +38,7 @@ class Settings(BaseSettings):
 
     data_dir: Folder = Field(
         default_factory=lambda: platformdirs.user_data_path("microexpr", appauthor=False),
-        description="Where models, and uploads while they are analysed, are kept.",
+        description="Where jobs, models, uploads and cached features are kept.",
     )
     weights_dir: Folder | None = Field(
         default=None, description="Where the face weights are kept, if not in the user's cache."
