@@ -58,6 +58,40 @@ def test_events_are_reviewed_by_key_and_exported(visit, client, recording):
     }
 
 
+def test_a_typed_label_goes_to_its_own_event_and_keeps_its_number(visit, client, recording):
+    with visit(f"{recording}/events/0") as page:
+        page.get_by_role("button", name="Strongest first").click()
+        for count, label in enumerate(("joy", "anger"), 1):
+            press(page, "l")
+            page.keyboard.type(label)
+            # Enter and ↓, with no time between them.
+            page.evaluate("""() => {
+                document.querySelector("dialog [value=yes]").click();
+                const down = new KeyboardEvent("keydown", {key: "ArrowDown", bubbles: true});
+                document.body.dispatchEvent(down);
+            }""")
+            expect(page.locator(".sheet")).to_contain_text(f"{count} accepted")
+        press(page, "5")
+        saved(page)
+    labels = {index: each["label"] for index, each in decisions(client, recording).items()}
+    assert labels == {0: "joy", 1: "anger", 2: "joy"}
+
+
+def test_choices_in_the_player_stay_and_leave_the_keys_working(visit, client, recording):
+    with visit(f"{recording}/events/0") as page:
+        page.get_by_role("button", name="Strongest first").click()
+        page.get_by_role("button", name="Magnified").click()
+        page.get_by_label("Landmarks").check()
+        speed = page.get_by_label("Speed")
+        speed.dispatch_event("pointerdown")
+        speed.focus()
+        speed.select_option("1")
+        press(page, "ArrowDown")
+        showing(page, events(client, recording)[1]["apex_frame"])
+        assert page.locator(".clip-player .clip-face").get_attribute("data-layer") == "magnified"
+        assert page.get_by_label("Landmarks").is_checked()
+
+
 def test_quick_keys_that_could_not_be_sent_outlive_a_reload(visit, client, recording):
     with visit(f"{recording}/events/0", refusals=[502]) as page:
         page.get_by_role("button", name="Strongest first").click()
@@ -102,6 +136,7 @@ def test_an_end_moves_past_the_frames_shown_but_not_past_the_apex(visit, client,
         showing(page, event["apex_frame"])
         press(page, "End", "i")
         expect(page.locator(".decision [role=alert]")).to_contain_text("apex between them")
+        assert page.locator(".saved").inner_text() == "Refused"
         expect(page.get_by_role("button", name=f"Onset {event['onset_frame']}")).to_be_visible()
 
         edge = int(page.locator(".clip-frame").inner_text().removeprefix("Frame "))

@@ -13,10 +13,11 @@ import { stills } from "./stills.js";
 /**
  * Fills `element`, which must be visible. Returns a handle: `frame` is the cursor's frame number
  * and `marks` the onset, apex and offset frames. Both can be set. When another of several events
- * is shown, `element` gets a `clip-event` whose `detail` is its index.
+ * is shown, `element` gets a `clip-event` whose `detail` is its index. The handle's `look` is the
+ * chosen picture and overlays, with which the next clip may start.
  */
-export function mountClip(element, view) {
-  const state = new ClipState(view);
+export function mountClip(element, view, look = {}) {
+  const state = Object.assign(new ClipState(view), look);
   const charts = el("section", { class: "clip-card clip-charts", "aria-label": "Charts" });
   const cards = [movementCard, emotionCard, regionCard].map((card) => card(state));
   const findings = el("div", { class: "clip-findings" }, cards);
@@ -46,6 +47,9 @@ export function mountClip(element, view) {
     },
     set marks(marks) {
       state.change({ marks: { ...state.marks, ...marks } });
+    },
+    get look() {
+      return { layer: state.layer, overlays: state.overlays };
     },
     showEvent: (index) => state.showEvent(index),
     destroy() {

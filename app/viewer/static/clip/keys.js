@@ -28,4 +28,8 @@ export function listenToKeys(state, root, signal) {
     const isControl = target.closest("label, button, summary");
     if (clicks && isControl) setTimeout(() => document.activeElement.blur());
   });
+  root.addEventListener("pointerdown", ({ target }) => {
+    const menu = target.closest("select");
+    menu?.addEventListener("change", () => menu.blur(), { once: true });
+  });
 }

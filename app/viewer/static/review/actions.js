@@ -4,7 +4,8 @@ import { ask, field } from "../dialog.js";
 import { MARKS } from "./review.js";
 
 export function coderActions(review, evidence, list) {
-  const decide = (decision) => review.change({ decisions: { [review.chosen]: decision } });
+  const decide = (decision, index = review.chosen) =>
+    review.change({ decisions: { [index]: decision } });
   const actions = {
     step: list.step,
     reject: () => decide({ verdict: "rejected" }),
@@ -19,6 +20,8 @@ export function coderActions(review, evidence, list) {
     },
 
     async acceptAsTyped() {
+      // A quick ↓ after Enter arrives before the dialog's answer does.
+      const index = review.chosen;
       const answer = await ask({
         title: "Accept with a label of your own",
         content: field("Label", {
@@ -29,7 +32,7 @@ export function coderActions(review, evidence, list) {
         }),
         action: "Accept",
       });
-      if (answer) actions.accept(answer.label.trim());
+      if (answer) decide({ verdict: "accepted", label: answer.label.trim() }, index);
     },
 
     move(mark) {

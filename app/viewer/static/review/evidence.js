@@ -17,6 +17,7 @@ export class Evidence {
   #job;
   #review;
   #clip;
+  #look;
   #frames;
   #path;
   #event;
@@ -70,7 +71,7 @@ export class Evidence {
       await Promise.all([allSent(), pause(SETTLE_MS)]);
       const view = await json(path, { signal });
       this.element.replaceChildren();
-      this.#clip = mountClip(this.element, view);
+      this.#clip = mountClip(this.element, view, this.#look);
       this.#frames = view.frame_numbers;
       this.update();
       this.seek(frame);
@@ -82,6 +83,7 @@ export class Evidence {
 
   #clear() {
     this.#loading?.abort();
+    this.#look = this.#clip?.look ?? this.#look;
     this.#clip?.destroy();
     this.#clip = null;
   }

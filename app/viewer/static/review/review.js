@@ -13,6 +13,7 @@ export class Review extends EventTarget {
   /** The index of the event in hand. */
   chosen = null;
   #stored = { revision: -1 };
+  #labels = [];
 
   constructor(id, events) {
     super();
@@ -36,11 +37,11 @@ export class Review extends EventTarget {
     return Object.assign({}, this.#stored, ...this.#unsaved).subject;
   }
 
-  /** The model's classes, and then any further labels of the coder's. */
+  /** The model's classes, then the coder's own. None changes place, since each has a number key. */
   get labels() {
     const known = this.events.flatMap(({ emotion }) => Object.keys(emotion?.probabilities ?? {}));
     const own = this.events.map((_, index) => this.decision(index).label).filter(Boolean);
-    return [...new Set([...known, ...own.sort()])];
+    return (this.#labels = [...new Set([...this.#labels, ...known, ...own.sort()])]);
   }
 
   /** What accepting the chosen event would label it. */

@@ -21,7 +21,7 @@ export function sheetBar(job, review) {
   review.addEventListener("change", () => {
     const [accepted, rejected] = ["accepted", "rejected"].map((verdict) => review.count(verdict));
     tally.textContent = `${accepted} accepted, ${rejected} rejected, ${review.events.length - accepted - rejected} left`;
-    saved.textContent = review.isSaved ? "Saved" : review.trouble ? "Not saved yet" : "Saving";
+    saved.textContent = progress(review);
     button.disabled = accepted === 0;
     if (document.activeElement !== subject) subject.value = review.subject ?? "";
   });
@@ -32,4 +32,9 @@ export function sheetBar(job, review) {
     field("Subject", subject, "Give one person the same name in every recording."),
     button,
   );
+}
+
+function progress({ isSaved, trouble }) {
+  if (trouble) return trouble.willRetry ? "Not saved yet" : "Refused";
+  return isSaved ? "Saved" : "Saving";
 }
