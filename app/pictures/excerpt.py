@@ -32,9 +32,12 @@ def event_view(
     Raises `InputError` if it can't be measured by itself.
     """
     study = event_study(source, result, event, options, engine, span)
-    told = {warning.code for warning in result.warnings}
+    needless = {warning.code for warning in result.warnings}
+    if event.duration_seconds is not None:
+        # Spotting saw this movement return, though the excerpt may be too short to show it.
+        needless.add("reference_in_movement")
     warnings = [_SPEECH] * event.during_speech + [_UNFAMILIAR] * event.unfamiliar
-    warnings += [warning for warning in study.analysis.warnings if warning.code not in told]
+    warnings += [warning for warning in study.analysis.warnings if warning.code not in needless]
     shown = {"events": [event], "event": event, "emotion": event.emotion, "warnings": warnings}
     return clip_view(study, study.analysis.model_copy(update=shown), engine)
 

@@ -26,6 +26,17 @@ def test_it_has_the_spotted_event_and_stops_short_of_a_gap(analyzer, frames, spo
     assert "unfamiliar_movement" in [warning.code for warning in view.warnings]
 
 
+def test_it_doubts_a_return_only_if_spotting_saw_none(analyzer, frames, spotted):
+    """The excerpt holds the apex, and so by itself sees no return."""
+    ended = spotted.events[1]
+    unended = ended.model_copy(update={"offset_frame": None, "duration_seconds": None})
+    held = frames.copy()
+    held[SMIRK[1] :] = frames[SMIRK[1]]
+    views = (event_view(held, spotted, e, OPTIONS, analyzer.engine) for e in (ended, unended))
+    codes = [[warning.code for warning in view.warnings] for view in views]
+    assert ["reference_in_movement" in each for each in codes] == [False, True]
+
+
 def test_it_reaches_the_frames_that_a_coder_moved_to(analyzer, frames, spotted):
     study, _ = event_study(frames, spotted, spotted.events[1], OPTIONS, analyzer.engine, (5, 50))
     assert study.analysis.clip.frame_numbers[0] == 0
