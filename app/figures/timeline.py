@@ -18,7 +18,7 @@ _LEAST_TOP = 10  # of the axis of scores
 
 def timeline_figure(result: Spotting, height_px: int = 150) -> Figure:
     """Each event's mark has its index in `result.events` as its first `customdata`."""
-    figure = plain_figure(x="Time (s)", y="Score (× noise)", height_px=height_px)
+    figure = plain_figure(x="Time (s)", y="Score (× error)", height_px=height_px)
     top = 1.15 * max([_LEAST_TOP, *(event.score for event in result.events)])
     _add_bands(figure, result, result.unmeasured, top, name="not measured", fillcolor=MUTED)
     _add_bands(figure, result, result.speech, top, name="speech", fillcolor=ORANGE)

@@ -40,7 +40,7 @@ def _rows(analysis: Analysis) -> Iterator[_Row]:
 
 
 def _event_rows(event: Event) -> Iterator[_Row]:
-    yield "Event", f"{event.kind}, {event.peak_px:.2f} px at its peak, {event.score:.0f}× the noise"
+    yield "Event", f"{event.kind}, {event.peak_px:.2f} px at its peak, score {event.score:.1f}"
     frames = {"onset": event.onset_frame, "apex": event.apex_frame, "offset": event.offset_frame}
     timing = [f"{name} {'unseen' if frame is None else frame}" for name, frame in frames.items()]
     if event.duration_seconds is not None:

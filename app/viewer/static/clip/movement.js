@@ -37,7 +37,7 @@ function described(state, event) {
   const facts = [
     [length, event.duration_seconds === null ? "or longer" : "long"],
     [`${event.peak_px.toFixed(1)} px`, "at its peak"],
-    [`${event.score.toFixed(0)}×`, "the noise"],
+    [event.score.toFixed(1), "score"],
   ].map(([value, meaning]) => el("div", {}, el("strong", {}, value), el("span", {}, meaning)));
   const units = event.action_units.map(({ name, side, score }) =>
     actionItem(name, `${SIDES[side]}, match ${score.toFixed(2)}`),
