@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from microexpr.app.reports.section import ABSENT, WARNING, Section, counted
+from microexpr.app.reports.section import ABSENT, WARNING, Section, counted, folder_name
 from microexpr.models.datasets.records import Cause
 from microexpr.models.experiments.export import Export
 from microexpr.models.extraction.coverage import Coverage
@@ -21,7 +21,7 @@ def data_sections(data: Coverage, title: str = "Data") -> Iterator[Section]:
     unused = f"{len(bad)} bad, {len(data.skipped) - len(bad)} left out, {len(data.failed)} failed"
     no_event = f"{len(data.no_event)} ({data.no_event_share:.1%}) of the clips used"
     rows = [
-        ("Dataset", f"{data.folder}, read as {data.database or 'your own clips'}"),
+        ("Dataset", f"{folder_name(data.folder)}, read as {data.database or 'your own clips'}"),
         ("Sheet", data.sheet.name if data.sheet else "none: the folders are the labels"),
         ("Rows", f"{data.rows}: {data.clips} used, {unused}"),
         ("Clips", f"{data.clips} of {data.subjects} subjects, {data.cached} from the cache"),

@@ -15,7 +15,7 @@ from plotly.offline import get_plotlyjs
 
 from microexpr import __version__
 from microexpr.app.figures.theme import figure_json
-from microexpr.app.reports.section import WARNING, Section
+from microexpr.app.reports.section import WARNING, Section, folder_name
 
 if TYPE_CHECKING:
     from microexpr.app.pictures.view import ClipView
@@ -43,7 +43,7 @@ class Report:
         cls, outcome: "Outcome", title: str, sections: Sequence[Section], figures: Sequence[Figure]
     ) -> Self:
         """Of an experiment on a dataset."""
-        return cls(title, str(outcome.data.folder), outcome.settings, sections, figures)
+        return cls(title, folder_name(outcome.data.folder), outcome.settings, sections, figures)
 
     def html(self) -> bytes:
         """The page. Its policy lets it run its own two scripts, and make no request."""

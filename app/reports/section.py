@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 ABSENT = "–"
 WARNING = "Warning"  # the name of a row that is made to stand out
@@ -28,3 +29,8 @@ class Section:
 def counted(counts: Mapping[str, int]) -> str:
     """Such as `negative 65, positive 31`."""
     return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def folder_name(folder: Path) -> str:
+    """A job knows a ZIP's own top level only as `.`."""
+    return str(folder) if folder.parts else "the top folder"
