@@ -6,6 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from microexpr.app.reports.section import WARNING, Section
+from microexpr.app.viewer.layout import Layout
 from tests.viewer.browser import TABLET, watched_page
 from tests.viewer.service import FIRST_IMAGE, FPS, HOSTILE, KEY, decisions, events, finished_job
 
@@ -129,6 +131,15 @@ def test_a_job_that_kept_no_upload_still_shows_its_warnings(visit, client, foota
     with visit(finished_job(client, "analyze", footage / "smile.mp4", keep="false")) as page:
         expect(page.get_by_text("the upload was not kept")).to_be_visible()
         expect(page.get_by_text(f"At {FPS} frames a second")).to_be_visible()
+
+
+def test_a_warning_among_a_reports_rows_stands_out(visit):
+    section = Section("Data", [("Rows", "6"), (WARNING, "Few subjects")])
+    layout = Layout.of([section], []).model_dump()
+    with visit("/jobs") as page:
+        page.route("**/report", lambda route: route.fulfill(json=layout))
+        page.get_by_role("link", name="Models").click()
+        expect(page.locator("tr.warning td")).to_have_text(["Few subjects"])
 
 
 def test_a_job_that_is_gone_is_said_to_be(visit):

@@ -4,6 +4,8 @@ import { el } from "./clip/dom.js";
 import { drawFigure } from "./clip/figure.js";
 import { loadPlotly } from "./plotly.js";
 
+const WARNING = "Warning"; // as in app/reports/section.py
+
 export async function showReport(element, { sections, figures }) {
   const plots = figures.map(() => el("div"));
   const cards = sections.map(section);
@@ -23,7 +25,7 @@ function section({ title, header, rows, note, is_appendix, numeric }) {
   const line = (cells) =>
     el(
       "tr",
-      {},
+      { class: cells[0] === WARNING && "warning" },
       ...cells.map((text, at) => (at ? cell("td", null, text, at) : cell("th", "row", text))),
     );
   const table = el(
