@@ -29,6 +29,7 @@ _TEMPLATE = {
         "xaxis": _AXIS | {"showgrid": False},
         "yaxis": _AXIS,
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        "modebar": {"bgcolor": "white", "color": MUTED, "activecolor": BLUE},
         "hoverlabel": {"bgcolor": "white", "bordercolor": LINE, "font": {"color": INK}},
     },
     "data": {"scatter": [{"line": {"dash": dash}} for dash in ("solid", "7px,3px", "2px,2px")]},

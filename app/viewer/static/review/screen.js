@@ -37,8 +37,8 @@ export async function showReview(element, signal, job, eventIndex) {
     });
     review.choose(events[eventIndex] ? Number(eventIndex) : list.first);
   }
-  const timeline = el("div", { class: "card timeline" });
-  if (isRecording) element.prepend(timeline);
+  const timeline = el("div");
+  if (isRecording) element.prepend(el("div", { class: "card timeline" }, timeline));
   // The view of a whole clip shows its warnings itself.
   if (!isWholeClipShown)
     element.prepend(el("div", { class: "note caution" }, result.warnings.map(warning)));
