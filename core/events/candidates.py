@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from microexpr.core.events.evidence import Evidence, score
-from microexpr.core.records import Floats, Integers
+from microexpr.core.records import Flags, Floats, Integers
 
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.045, 2.0  # from a flank to the centre
 _SCALE_STEP = 1.35
 _STEP_DISCOUNT = 0.55  # a step can't be told from drift by its shape, so it needs more evidence
 _VALLEY_DISCOUNT = 0.5  # the lull between two movements must lose to both of them
-_AT_ONCE = 256  # candidates; it bounds the memory for long clips
+_AT_ONCE = 128  # stretches; it bounds the memory for long clips
 
 
 class Candidate(NamedTuple):
@@ -55,30 +55,36 @@ class Contrasts:
             width = max(1, round(reach / 2))
             centres = np.arange(first + reach // 2, last - reach // 2 + 1, width)
             for start in range(0, len(centres), _AT_ONCE):
-                middle = centres[start : start + _AT_ONCE]
+                middle = np.tile(centres[start : start + _AT_ONCE], 2)  # as pulses, then as steps
                 before, after = np.maximum(middle - reach, first), np.minimum(middle + reach, last)
-                for top in (middle, before, after):
-                    scores = self._compare(before, top, after, width)[2]
-                    columns = (each.tolist() for each in (scores, before, top, after))
-                    found += [Candidate._make((*row, width)) for row in zip(*columns, strict=True)]
+                top = np.where(np.arange(len(middle)) < len(middle) // 2, middle, after)
+                sizes, outwards = self._compare(before, top, after, width)[2:]
+                is_pulse = (before < top) & (top < after)
+                pulse = np.where(outwards, 1, _VALLEY_DISCOUNT)
+                scores = sizes * np.where(is_pulse, pulse, _STEP_DISCOUNT)
+                # A step's top is whichever end lies further from rest.
+                top = np.where(is_pulse | outwards, top, before + after - top)
+                columns = (each.tolist() for each in (scores, before, top, after))
+                found += [Candidate._make((*row, width)) for row in zip(*columns, strict=True)]
         return sorted(found, reverse=True)
 
     def change(self, candidate: Candidate) -> tuple[Floats, Floats]:
         """The candidate's change of each site `(sites, 2)`, and its variance."""
         before, top, after = np.array([[candidate.before], [candidate.top], [candidate.after]])
-        change, variance, _ = self._compare(before, top, after, candidate.width)
+        change, variance, *_ = self._compare(before, top, after, candidate.width)
         return change[0], variance[0]
 
     def _means(self, rows: Integers, width: int) -> list[Floats]:
         count = self._rows.stop - self._rows.start
         low = rows - self._rows.start - width // 2
-        low, high = np.clip(low, 0, count), np.clip(low + width, 0, count)
+        low, high = np.maximum(low, 0), np.minimum(low + width, count)
         frames = (high - low).astype(np.float32)
         return [((sums[high] - sums[low]).T / frames).T for sums in self._sums]
 
     def _compare(
         self, before: Integers, top: Integers, after: Integers, width: int
-    ) -> tuple[Floats, Floats, Floats]:
+    ) -> tuple[Floats, Floats, Floats, Flags]:
+        """The changes, their variances and sizes, and whether each leads away from rest."""
         (first, first_context), (skin, context), (last, last_context) = (
             self._means(rows, width) for rows in (before, top, after)
         )
@@ -96,5 +102,4 @@ class Contrasts:
         surprise = np.where(is_pulse[:, None, None], returning / variance, everywhere)
         from_rest = np.sign(change) * (2 * (skin - self._rest) - change)
         outwards = (surprise * from_rest).sum((1, 2)) > 0
-        pulse, step = np.where(outwards, 1, _VALLEY_DISCOUNT), outwards * _STEP_DISCOUNT
-        return change, variance, score(surprise, everywhere) * np.where(is_pulse, pulse, step)
+        return change, variance, score(surprise, everywhere), outwards
