@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass
 from enum import StrEnum
 from threading import Lock
@@ -29,7 +30,6 @@ class Execution(StrEnum):
 class _Slot:
     """A fixed number of one clip's frames, waiting for a place in a batch."""
 
-    instrument: Instrument
     state: dict[str, Tensor]
     kind: Hashable
     images: Tensor
@@ -47,6 +47,8 @@ class Batcher:
         self.most_frames = most_frames
         self._slot_frames = min(_SLOT_FRAMES, most_frames)
         self._waiting: list[_Slot] = []
+        # A batch lends its tensors to an instrument for a moment, so that can't be a caller's.
+        self._stand_ins: dict[Hashable, Instrument] = {}
         self._queue = Lock()
         # CUDA graphs belong to the thread that captured them.
         self._runner = ThreadPoolExecutor(1, "microexpr-batches")
@@ -58,8 +60,10 @@ class Batcher:
         kind = (type(instrument), instrument.settings, *(each.shape for each in state.values()))
         filler = images[-1:].expand(-len(images) % self._slot_frames, -1, -1)
         parts = torch.split(torch.cat([images, filler]), self._slot_frames)
-        slots = [_Slot(instrument, state, kind, part) for part in parts]
+        slots = [_Slot(state, kind, part) for part in parts]
         with self._queue:
+            if kind not in self._stand_ins:
+                self._stand_ins[kind] = deepcopy(instrument)
             self._waiting += slots
         outputs = self._runner.submit(self._serve, slots).result()
         return tuple(torch.cat(column)[: len(images)] for column in zip(*outputs, strict=True))
@@ -93,8 +97,9 @@ class Batcher:
             name: torch.stack([slot.state[name] for slot in batch]) for name in batch[0].state
         }
         images = torch.stack([slot.images for slot in batch])
+        stand_in = self._stand_ins[batch[0].kind]
         # A CUDA graph writes over its outputs when it is next replayed.
-        outputs = [each.clone() for each in self._side_by_side(batch[0].instrument, states, images)]
+        outputs = [each.clone() for each in self._side_by_side(stand_in, states, images)]
         for slot, own in zip(batch, zip(*outputs, strict=True), strict=True):
             slot.outputs = own
 

@@ -15,7 +15,7 @@ from microexpr.core.media.clip import Frame
 from microexpr.core.options import Alignment, Options
 from microexpr.core.presets import Method
 from microexpr.core.records import Flags, Floats, Integers
-from microexpr.core.stages import ahead, batched
+from microexpr.core.stages import ahead, batched, mapped
 from microexpr.core.tracking.canvas import Canvas
 from microexpr.core.tracking.cover import shows_the_face
 from microexpr.core.tracking.head_motion import ALIGNMENT_LANDMARKS, affine_alignment
@@ -25,7 +25,8 @@ from microexpr.core.tracking.relay import Relay
 from microexpr.core.tracking.tracker import Tracked, Tracker
 
 MOST_TURN_RADIANS = 0.35  # since the reference; beyond it the skin no longer matches
-_BATCHES_AHEAD = 4
+_BATCHES_AHEAD = 3
+_READING_THREADS = 2  # it is the slowest stage, and alone would leave a core idle at the end
 _AS_READ = ("lbp", "turn_radians", "eyes", "shading", "appearance")
 
 
@@ -91,7 +92,8 @@ class Meter:
         batches = batched(tracked, engine.batch_frames)
         with ahead(batches, _BATCHES_AHEAD, engine.computing) as stabilised:
             reader = self._reader
-            parts = [self._rows(batch) for batch in stabilised]
+            readings = mapped(self._read, stabilised, _READING_THREADS, engine.computing)
+            parts = [self._rows(batch, self._relayed(reading)) for batch, reading in readings]
         columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}
         held = columns.pop("held") & (np.hypot(*columns["turn_radians"].T) < MOST_TURN_RADIANS)
         measured = shows_the_face(columns.pop("appearance"), held, fps, relayed=self._method.relay)
@@ -114,17 +116,20 @@ class Meter:
         """Made on first use, while the tracker is already at work."""
         return Reader(self._canvas, self._tracker.reference, self._method)
 
-    def _read(self, images: Tensor) -> Reading:
-        reading = Reading(*self._engine.run(self._reader, images))
+    def _read(self, batch: list[Tracked]) -> Reading:
+        images = torch.stack([frame.image for frame in batch])
+        return Reading(*self._engine.run(self._reader, images))
+
+    def _relayed(self, reading: Reading) -> Reading:
+        """Batches must come here in order. It is where the host waits for the device."""
         if self._relay and (rows := self._relay(reading.halves, reading.cells, reading.likeness)):
             self._reader.revise(reading, rows)
         points = slice(len(self._canvas.points))
         return reading._replace(flow=reading.flow[:, points], own_flow=reading.own_flow[:, points])
 
-    def _rows(self, batch: list[Tracked]) -> dict[str, Any]:
+    def _rows(self, batch: list[Tracked], reading: Reading) -> dict[str, Any]:
         """A batch's share of each of the measurement's columns."""
         canvas, method = self._canvas, self._method
-        reading = self._read(torch.stack([frame.image for frame in batch]))
         flow = reading.own_flow
         if method.alignment is not Alignment.RIGID:
             flow = _aligned_by_13_points(canvas, reading.flow, batch, self._anchors)

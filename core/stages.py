@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import chain, islice
 from typing import TypeVar
@@ -10,6 +10,8 @@ from typing import TypeVar
 from microexpr.core.media.clip import Clip, Frame
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
+Context = Callable[[], AbstractContextManager[object]]
 
 _CHUNK_BYTES = 2**21
 _CHUNKS_AHEAD = 10
@@ -19,7 +21,7 @@ _CHUNKS_AHEAD = 10
 def ahead(
     items: Generator[Item],
     depth: int,
-    within: Callable[[], AbstractContextManager[object]] = nullcontext,
+    within: Context = nullcontext,
 ) -> Iterator[Iterator[Item]]:
     """Make `items`, none of which is `None`, on a thread of their own, up to `depth` ahead.
 
@@ -47,6 +49,28 @@ def ahead(
     finally:
         worker.shutdown(cancel_futures=True)
         items.close()
+
+
+def mapped(
+    work: Callable[[Item], Result], items: Iterator[Item], threads: int, within: Context
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in order. Only a few are taken ahead of the one that is due.
+
+    >>> list(mapped(len, iter(["a", "bb"]), threads=2, within=nullcontext))
+    [('a', 1), ('bb', 2)]
+    """
+
+    def paired(item: Item) -> tuple[Item, Result]:
+        with within():
+            return item, work(item)
+
+    with ThreadPoolExecutor(threads, "microexpr-stage") as workers:
+        pending: deque[Future[tuple[Item, Result]]] = deque()
+        for item in items:
+            pending.append(workers.submit(paired, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def batched(items: Iterator[Item], size: int) -> Generator[list[Item]]:

@@ -4,12 +4,27 @@ Pixel centres lie at integer coordinates. Filters treat a batch as the channels 
 which the CPU runs several times faster than a batch of one-channel images.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+_CACHED_PIXELS = 2**17
+
+
+def in_cache(work: Callable[..., Tensor], images: Tensor, *others: Tensor) -> Tensor:
+    """`work` on a batch, whose frames don't affect one another; on the CPU, a few at a time.
+
+    Sampling is twice as fast from an image that the step before has left in the core's cache.
+    """
+    count = max(1, _CACHED_PIXELS // math.prod(images.shape[1:]))
+    if not images.is_cpu or len(images) <= count:
+        return work(images, *others)
+    parts = zip(*(torch.split(batch, count) for batch in (images, *others)), strict=True)
+    return torch.cat([work(*part) for part in parts])
 
 
 def blur(images: Tensor, passes: int) -> Tensor:

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from microexpr.core.flow.filters import gradients, halve, patches, shrink, window
+from microexpr.core.flow.filters import gradients, halve, in_cache, patches, shrink, window
 from microexpr.core.instrument import Instrument
 
 CELL_PX = 4
@@ -62,27 +62,33 @@ class _Level(Instrument):
         self.limit = slopes.square().sum(1).sqrt_() + settings.outlier
         jacobian = torch.cat([slopes, -torch.ones_like(slopes[:, :1])], 1)
         self.weighted = jacobian * (_by_cell(mask) / CELL_PX**2)
-        self.normal = self.pool(self.weighted[:, :, None] * jacobian[:, None])
+        self.normal = self._pooled((self.weighted[:, :, None] * jacobian[:, None]).sum(3))
         pull = settings.prior * settings.prior_growth**index
         prior = reference.new_tensor([pull, pull, _BRIGHTNESS_PRIOR])
         self.prior = prior[:, None, None]
         self.inverse = _inverse_3x3(self.normal + prior.diag()[..., None, None])
 
-    def pool(self, pixels: Tensor) -> Tensor:
-        """The sum over each cell, averaged over its window."""
-        return self.down @ pixels.sum(-3) @ self.across.T
+    def _pooled(self, by_cell: Tensor) -> Tensor:
+        return self.down @ by_cell @ self.across.T
 
-    def forward(self, frames: Tensor, state: Tensor, iterations: int) -> tuple[Tensor, Tensor]:
-        """Gauss–Newton steps from `state (T, 3, h, w)`, and the cells as the last one saw them."""
+    def moved(self, frames: Tensor, state: Tensor) -> Tensor:
+        """Each cell's pixels, from where its flow leads."""
         padded = functional.pad(frames, [_MARGIN_PX] * 4, mode="replicate")
-        prior = state
-        for _ in range(iterations):
-            moved = patches(padded, self.corners + state[:, :2], CELL_PX)
-            residuals = (moved - self.reference).sub_(state[:, 2:])
-            slope = self.pool(self.influence(residuals, self.limit)[:, None] * self.weighted)
-            slope = torch.addcmul(slope, self.prior, state - prior)
-            state = state - (self.inverse * slope[:, None]).sum(2)
-        return state, moved
+        return patches(padded, self.corners + state[:, :2], CELL_PX)
+
+    def _slopes(self, frames: Tensor, state: Tensor, *fixed: Tensor) -> Tensor:
+        """`(T, 3, h, w)`: the slope of each cell's own cost."""
+        reference, limit, weighted = fixed
+        residuals = self.moved(frames, state).sub_(reference).sub_(state[:, 2:])
+        return (self.influence(residuals, limit)[:, None] * weighted).sum(2)
+
+    def refine(self, frames: Tensor, state: Tensor, prior: Tensor) -> Tensor:
+        """One Gauss–Newton step from `state (T, 3, h, w)`."""
+        fixed = (self.reference, self.limit, self.weighted)
+        by_frame = (each.expand(len(frames), *each.shape[1:]) for each in fixed)
+        slope = self._pooled(in_cache(self._slopes, frames, state, *by_frame))
+        slope = torch.addcmul(slope, self.prior, state - prior)
+        return state - (self.inverse * slope[:, None]).sum(2)
 
 
 class FlowSolver(Instrument):
@@ -113,7 +119,8 @@ class FlowSolver(Instrument):
             _Level(image, shrink(mask, 2**index), settings, index)
             for index, (image, mask) in enumerate(zip(images, masks, strict=True))
         ]
-        self._levels, self._cells = nn.ModuleList(levels), [level.cells for level in levels]
+        self._levels = levels
+        self._parts = nn.ModuleList(levels)  # so that their buffers count as ours
         normal = levels[0].normal[0]
         # `(2, 2, h, w)`: how firmly each window fixes its motion, whatever the brightness.
         self.information = normal[:2, :2] - normal[:2, 2:] * normal[2:, :2] / (normal[2, 2] + 1e-9)
@@ -125,18 +132,19 @@ class FlowSolver(Instrument):
         return images
 
     def __call__(self, frames: Tensor, halves: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the halved frames, nearly aligned.
+        """Each cell's flow `(T, 2, H/4, W/4)` in pixels, and the halved frames, aligned.
 
         `halves` saves work for a caller who already has `halve(frames)`.
         """
-        state = frames.new_zeros(len(frames), 3, *self._cells[-1])
-        pyramid = self._pyramid(frames, halves)
-        for index in reversed(range(len(pyramid))):
-            state = functional.interpolate(state, self._cells[index], mode="bilinear")
+        state = frames.new_zeros(len(frames), 3, *self._levels[-1].cells)
+        stages = zip(self._levels, self._pyramid(frames, halves), self._iterations, strict=True)
+        for level, images, iterations in reversed(list(stages)):
+            prior = state = functional.interpolate(state, level.cells, mode="bilinear")
             state[:, :2] *= 2
-            state, moved = self._levels[index](pyramid[index], state, self._iterations[index])
-            if index == 1:
-                aligned = functional.pixel_shuffle(moved, CELL_PX)[:, 0]
+            for _ in range(iterations):
+                state = level.refine(images, state, prior)
+            if level is self._levels[1]:
+                aligned = functional.pixel_shuffle(level.moved(images, state), CELL_PX)[:, 0]
         return state[:, :2], aligned
 
 

@@ -1,10 +1,13 @@
 """Structure–texture decomposition (Wedel et al. 2009), which the MDMO paper applies before flow."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 
+from microexpr.core.flow.filters import in_cache
+
 _STEP = 0.25  # the largest step at which Chambolle's iteration converges in practice
-_CACHED_FRAMES = 4  # as many as stay in a CPU's cache from one iteration to the next
 
 
 def structure(images: Tensor, weight: float, iterations: int) -> Tensor:
@@ -29,6 +32,5 @@ def structure(images: Tensor, weight: float, iterations: int) -> Tensor:
 
 def texture(images: Tensor) -> Tensor:
     """Images of unit contrast less 95% of their structure, where shading and shadows lie."""
-    chunks = torch.split(images, _CACHED_FRAMES) if images.is_cpu else [images]
-    smooth = torch.cat([structure(chunk, weight=0.4, iterations=30) for chunk in chunks])
+    smooth = in_cache(partial(structure, weight=0.4, iterations=30), images)
     return 2 * (images - 0.95 * smooth)

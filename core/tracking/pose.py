@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from microexpr.core.anatomy.layout import transform
-from microexpr.core.flow.filters import blur, gradients, halve, sample, shrink
+from microexpr.core.flow.filters import blur, gradients, halve, in_cache, sample, shrink
 from microexpr.core.media.clip import Pixels
 from microexpr.core.records import Floats
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas, pixels_to_grid
@@ -25,11 +25,13 @@ _OUTLIER = 0.5  # in standard deviations of the face's brightness
 
 
 class Crop(NamedTuple):
-    """The face and its surroundings in a batch of frames, blurred enough for the canvas."""
+    """The face and its surroundings in a batch of frames, with maps from source pixels."""
 
-    images: Tensor
-    from_source: Floats  # (3, 3): source pixels to these images' pixels
-    px_per_canvas_px: float
+    sums: Tensor  # blurred enough for the canvas, and `gain` times too bright
+    gain: int
+    to_sums: Floats
+    small: Tensor  # as coarse as the finest template
+    to_small: Floats
 
 
 class _Template:
@@ -56,8 +58,8 @@ class _Template:
 
     def _seen(self, images: Tensor, to_grid: Tensor) -> Tensor:
         """The face in each image, standardised so that lighting doesn't count."""
-        grid = (to_grid[:, :2] @ self._points.flatten(1)).view(-1, 2, *self._points.shape[1:])
-        values = sample(images, grid).flatten(1)
+        grid = to_grid[:, :2].flatten(0, 1) @ self._points.flatten(1)
+        values = sample(images, grid.view(-1, 2, *self._points.shape[1:])).flatten(1)
         values = values - (values @ self._weights)[:, None]
         return values * (values.square() @ self._weights + 1e-12).rsqrt()[:, None]
 
@@ -82,21 +84,19 @@ class PoseSolver:
 
     def _levels(self, crop: Crop) -> list[tuple[Tensor, Tensor]]:
         """Small copies of the crop, coarsest first, each with its map from source pixels."""
-        factor = max(1, round(_STEPS[-1][0] * crop.px_per_canvas_px))
-        small = functional.pad(shrink(crop.images, factor), [1] * 4, mode="replicate")
-        pyramid = [blur(small, 2)]
+        pyramid = [blur(functional.pad(crop.small, [1] * 4, mode="replicate"), 2)]
         while len(pyramid) < len(_STEPS):
             pyramid.append(halve(pyramid[-1]))
         levels = []
         for index, images in enumerate(pyramid):
-            height, width = (size * factor * 2**index for size in images.shape[1:])
-            to_grid = pixels_to_grid(height, width) @ crop.from_source
+            height, width = (size * 2**index for size in images.shape[1:])
+            to_grid = pixels_to_grid(height, width) @ crop.to_small
             levels.append((images, self._canvas.tensor(to_grid)))
         return levels[::-1]
 
     def __call__(self, crop: Crop, guess: Floats) -> tuple[Tensor, Tensor]:
         """Poses `(T, 3, 3)` from canvas to source pixels, and how well each fits, up to 1."""
-        poses = self._canvas.tensor(guess).expand(len(crop.images), 3, 3)
+        poses = self._canvas.tensor(guess).expand(len(crop.sums), 3, 3)
         stages = zip(self._templates, _STEPS, self._levels(crop), strict=True)
         for template, (_, iterations), (images, to_grid) in stages:
             for _ in range(iterations):
@@ -139,17 +139,34 @@ def crop_around(
     high = np.clip(corners.max(0) + _MARGIN_PX * scale, low + least, size).astype(int)
     cuts = np.stack([frame[low[1] : high[1], low[0] : high[0]] for frame in frames])
     # Short integers halve the traffic, where they can hold the blur's sums.
-    is_small = factor == 1 and np.iinfo(cuts.dtype).max * 4**passes < 2**15
-    pixels = upload(cuts, canvas.device).to(torch.int16 if is_small else torch.float32)
-    images = blur(shrink(pixels, factor), passes).float().div_(4**passes)
-    from_source = np.diag([1 / factor, 1 / factor, 1])
-    from_source[:2, 2] = (0.5 - low) / factor - 0.5 - passes / 2
-    return Crop(images, from_source, scale / factor)
+    is_short = factor == 1 and np.iinfo(cuts.dtype).max * 4**passes < 2**15
+    dtype = torch.int16 if is_short else torch.float32
+    sums = in_cache(
+        lambda part: blur(shrink(part.to(dtype), factor), passes), upload(cuts, canvas.device)
+    )
+    to_sums = _to_blocks(low + factor * passes / 2, factor)
+    # Once blurred, every second pixel is enough for the small copy.
+    coarser = max(1, round(_STEPS[-1][0] * usual / factor / 2))
+    small = shrink(sums[:, ::2, ::2].float(), coarser)
+    return Crop(
+        sums, 4**passes, to_sums, small, _to_blocks(np.full(2, -0.5), 2 * coarser) @ to_sums
+    )
+
+
+def _to_blocks(corner: Floats, size: int) -> Floats:
+    """The map `(3, 3)` from pixels to blocks of that size, which start at the pixel `corner`."""
+    to_blocks = np.diag([1 / size, 1 / size, 1])
+    to_blocks[:2, 2] = (0.5 - corner) / size - 0.5
+    return to_blocks
 
 
 def stabilise(canvas: Canvas, crop: Crop, poses: Tensor) -> Tensor:
     """The frames on the canvas `(T, H, W)`."""
-    to_grid = canvas.tensor(pixels_to_grid(*crop.images.shape[1:]) @ crop.from_source) @ poses
+    to_grid = canvas.tensor(pixels_to_grid(*crop.sums.shape[1:]) @ crop.to_sums) @ poses
     across, down, origin = to_grid[:, :2, :, None, None].unbind(2)
     x, y = (torch.arange(size, device=canvas.device) for size in (WIDTH, HEIGHT))
-    return sample(crop.images, (across * x + origin) + down * y[:, None])
+
+    def resampled(sums: Tensor, top_row: Tensor, downwards: Tensor) -> Tensor:
+        return sample(sums.float(), top_row + downwards).div_(crop.gain)
+
+    return in_cache(resampled, crop.sums, across * x + origin, down * y[:, None])

@@ -17,8 +17,9 @@ from microexpr.core.tracking.pose import Crop, PoseSolver, crop_around, outruns_
 
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
 _SURE = 0.9  # below this, a block's poses are tried again from a better guess
-_BLOCK_FRAMES = 16
-_GPU_BLOCK_FRAMES, _GPU_BLOCK_BYTES = 128, 2**26  # the host waits for the device once a block
+# The host waits for a GPU once a block, while the CPU's cache holds only so much.
+_LEAST_BLOCK_FRAMES, _CPU_BLOCK_FRAMES, _GPU_BLOCK_FRAMES = 16, 32, 128
+_BLOCK_BYTES = 2**26
 _BLOCK_SECONDS = 0.5
 _SEARCH_SECONDS = 0.25  # how often the whole picture is searched for a face that was lost
 
@@ -49,10 +50,9 @@ class Tracker:
         self._solver = PoseSolver(canvas, crop)
         self._pose = canvas.to_source
         self._searched_seconds = -np.inf
-        self._block_frames = _BLOCK_FRAMES
-        if canvas.device.type != "cpu":
-            fitting = min(_GPU_BLOCK_FRAMES, _GPU_BLOCK_BYTES // reference.pixels.nbytes)
-            self._block_frames = max(_BLOCK_FRAMES, fitting)
+        most = _CPU_BLOCK_FRAMES if canvas.device.type == "cpu" else _GPU_BLOCK_FRAMES
+        fitting = _BLOCK_BYTES // reference.pixels.nbytes
+        self._block_frames = min(max(fitting, _LEAST_BLOCK_FRAMES), most)
 
     def follow(self, frames: Iterable[Frame], *, with_landmarks: bool) -> Iterator[Tracked]:
         """Every frame in order; `with_landmarks` also runs the landmark network on each."""

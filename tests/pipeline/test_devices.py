@@ -47,7 +47,7 @@ def test_the_work_on_a_batch_never_waits_for_the_device(studio, preset):
     pixels = studio.portrait.pixels
     canvas = Canvas(studio.portrait.face, pixels.shape, torch.device("meta"))
     crop = crop_around(canvas, [pixels] * 3, canvas.to_source)
-    solver = PoseSolver(canvas, crop._replace(images=crop.images[:1]))
+    solver = PoseSolver(canvas, crop_around(canvas, [pixels], canvas.to_source))
     images = stabilise(canvas, crop, solver(crop, canvas.to_source)[0])
     reader = Reader(canvas, images[0], Method.of(Options(preset=preset)))
     assert all(len(each) == 3 and each.is_meta for each in Batcher(64)(reader, images))
@@ -90,9 +90,11 @@ def test_clips_that_share_batches_keep_their_own_results(studio, smile, preset, 
     assert sizes == [2]
 
 
-def test_a_gpus_longer_blocks_give_the_same_result(studio, smile, clean, monkeypatch):
-    monkeypatch.setattr(tracker, "_BLOCK_FRAMES", tracker._GPU_BLOCK_FRAMES)
-    assert_same(studio.analyze(smile), clean, within_px=0.01)
+def test_a_gpus_longer_blocks_give_the_same_result(studio, monkeypatch):
+    frames = studio.film(studio.movement("12"), frames=48)
+    expected = studio.analyze(frames)
+    monkeypatch.setattr(tracker, "_CPU_BLOCK_FRAMES", tracker._GPU_BLOCK_FRAMES)
+    assert_same(studio.analyze(frames), expected, within_px=0.01)
 
 
 def wait_for(batcher, *, slots):
