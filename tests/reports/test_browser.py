@@ -265,3 +265,8 @@ def test_a_datasets_report_keeps_its_labels_as_text(run, opened, video, tmp_path
             expect(page.locator("#plot-0 .xtick")).to_have_text([label, "smirk"])
             expect(page.locator("#plot-0 .heatmap-label")).to_have_text(["3", "0", "0", "3"])
         expect(page.locator("a[href=x], b")).to_have_count(0)
+
+
+def test_a_score_is_not_called_a_multiple_of_the_noise_that_is_drawn(page, view):
+    score = view.events[1].score
+    expect(page.locator(".clip-facts > div").last).to_have_text(f"{score:.1f}score")
