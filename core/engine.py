@@ -38,7 +38,7 @@ class Engine:
         self.device = _device(device)
         self.limits = limits or Limits()
         on_cpu = self.device.type == "cpu"
-        self.batch_frames = batch_frames or (16 if on_cpu else 256)
+        self.batch_frames = batch_frames or (32 if on_cpu else 256)
         # On the CPU a second clip fills the gaps that the first leaves; more only add memory.
         self.clips_at_once = 2 if on_cpu else 16
         # The CPU is fastest on batches that fit its cache, so there each clip runs its own.

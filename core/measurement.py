@@ -25,7 +25,7 @@ from microexpr.core.tracking.relay import Relay
 from microexpr.core.tracking.tracker import Tracked, Tracker
 
 MOST_TURN_RADIANS = 0.35  # since the reference; beyond it the skin no longer matches
-_BATCHES_AHEAD = 3
+_BATCHES_AHEAD = 2
 _READING_THREADS = 2  # it is the slowest stage, and alone would leave a core idle at the end
 _AS_READ = ("lbp", "turn_radians", "eyes", "shading", "appearance")
 
