@@ -38,7 +38,7 @@ def test_it_doubts_a_return_only_if_spotting_saw_none(analyzer, frames, spotted)
 
 
 def test_it_reaches_the_frames_that_a_coder_moved_to(analyzer, frames, spotted):
-    study, _ = event_study(frames, spotted, spotted.events[1], OPTIONS, analyzer.engine, (5, 50))
+    study = event_study(frames, spotted, spotted.events[1], OPTIONS, analyzer.engine, (5, 50))
     assert study.analysis.clip.frame_numbers[0] == 0
 
 
@@ -46,7 +46,7 @@ def test_it_shows_the_face_that_the_event_was_found_on(analyzer, frames, spotted
     """A larger face has come into the picture."""
     larger = frames[0].repeat(4, 0).repeat(4, 1)[::3, ::3][60:460]
     company = np.concatenate([frames, np.broadcast_to(larger, (len(frames), *larger.shape))], 2)
-    study, _ = event_study(company, spotted, spotted.events[1], OPTIONS, analyzer.engine)
+    study = event_study(company, spotted, spotted.events[1], OPTIONS, analyzer.engine)
     assert study.analysis.face.index == 1
     assert study.analysis.face.landmarks[:, 0].max() < frames.shape[2]
 
