@@ -12,7 +12,7 @@ from microexpr.core.limits import Limits
 from microexpr.core.media.clip import Pixels
 from microexpr.core.media.grey import to_grey
 
-_LUMA_MATRICES = (1, 2, 5, 6)  # BT.709, untagged and BT.601, as ITU-T H.273 numbers them
+_BT601_OR_UNTAGGED = (2, 5, 6)  # Matrix coefficients, as ITU-T H.273 numbers them.
 
 
 class PictureConverter:
@@ -53,17 +53,17 @@ class PictureConverter:
 
 
 def _is_plain_yuv(picture: av.VideoFrame) -> bool:
-    """Whether it holds 8-bit luma of limited range, as most video does."""
+    """Whether it holds 8-bit BT.601 luma of limited range, as most untagged video does."""
     return (
         picture.format.name in ("yuv420p", "yuv422p", "yuv444p")
-        and picture.colorspace in _LUMA_MATRICES
+        and picture.colorspace in _BT601_OR_UNTAGGED
         and picture.color_range != ColorRange.JPEG
         and picture.planes[0].line_size > 0
     )
 
 
 def _stretched_luma(picture: av.VideoFrame) -> Pixels:
-    """16–235 as 0–255, rounded. FFmpeg's scaler takes two to five times as long."""
+    """16–235 as 0–255, rounded. FFmpeg's scaler gives the same levels, more slowly."""
     plane = picture.planes[0]
     luma = np.ndarray(
         (picture.height, picture.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1)
