@@ -17,8 +17,8 @@ from microexpr.core.tracking.pose import Crop, PoseSolver, crop_around, outruns_
 
 _HELD = 0.7  # the least correlation with the reference at which a pose is believed
 _SURE = 0.9  # below this, a block's poses are tried again from a better guess
-# The host waits for a GPU once a block, while the CPU's cache holds only so much.
-_LEAST_BLOCK_FRAMES, _CPU_BLOCK_FRAMES, _GPU_BLOCK_FRAMES = 16, 32, 128
+# The same on every device, since where a block starts leaves a trace in its poses.
+_LEAST_BLOCK_FRAMES, _MOST_BLOCK_FRAMES = 16, 32
 _BLOCK_BYTES = 2**26
 _BLOCK_SECONDS = 0.5
 _SEARCH_SECONDS = 0.25  # how often the whole picture is searched for a face that was lost
@@ -38,7 +38,7 @@ class Tracked(NamedTuple):
 class Tracker:
     """Aligns blocks of frames at once, each starting from where the block before it ended.
 
-    Blocks are cut by frame count and time alone, so the batch size can't change a pose.
+    Blocks are cut by frame count, size and time alone, so the batch size can't change a pose.
     """
 
     def __init__(
@@ -50,9 +50,8 @@ class Tracker:
         self._solver = PoseSolver(canvas, crop)
         self._pose = canvas.to_source
         self._searched_seconds = -np.inf
-        most = _CPU_BLOCK_FRAMES if canvas.device.type == "cpu" else _GPU_BLOCK_FRAMES
         fitting = _BLOCK_BYTES // reference.pixels.nbytes
-        self._block_frames = min(max(fitting, _LEAST_BLOCK_FRAMES), most)
+        self._block_frames = min(max(fitting, _LEAST_BLOCK_FRAMES), _MOST_BLOCK_FRAMES)
 
     def follow(self, frames: Iterable[Frame], *, with_landmarks: bool) -> Iterator[Tracked]:
         """Every frame in order; `with_landmarks` also runs the landmark network on each."""

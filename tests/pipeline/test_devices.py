@@ -15,7 +15,6 @@ from microexpr.core.errors import SetupError
 from microexpr.core.instrument import Instrument
 from microexpr.core.options import Options
 from microexpr.core.presets import Method
-from microexpr.core.tracking import tracker
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
 from microexpr.core.tracking.pose import PoseSolver, crop_around, stabilise
 from microexpr.core.tracking.reading import Reader
@@ -88,13 +87,6 @@ def test_clips_that_share_batches_keep_their_own_results(studio, smile, preset, 
         for analysis, expected in zip(together, alone, strict=True):
             assert_same(analysis, expected, within_px=1e-3)
     assert sizes == [2]
-
-
-def test_a_gpus_longer_blocks_give_the_same_result(studio, monkeypatch):
-    frames = studio.film(studio.movement("12"), frames=48)
-    expected = studio.analyze(frames)
-    monkeypatch.setattr(tracker, "_CPU_BLOCK_FRAMES", tracker._GPU_BLOCK_FRAMES)
-    assert_same(studio.analyze(frames), expected, within_px=0.01)
 
 
 def wait_for(batcher, *, slots):
