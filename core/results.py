@@ -148,6 +148,12 @@ class Event(Record):
     )
     emotion: Emotion | None = Field(None, description="The model's reading of those frames.")
 
+    @property
+    def neutral_frame(self) -> int:
+        """Its first frame or, if only its offset was seen, its last."""
+        ends_at_rest = self.onset_frame is None and self.offset_frame is not None
+        return self.mdmo.end_frame if ends_at_rest else self.mdmo.start_frame
+
 
 class Blink(Record):
     """A closing and opening of the eyes."""

@@ -51,9 +51,9 @@ class Windows:
         return Vectors(examine(self._source, options, self._engine), self._engine)
 
     def _narrowed(self, options: Options, event: Event) -> Options:
-        """The event as a clip of its own. One whose onset is unseen is neutral at its offset."""
+        """The event as a clip of its own."""
         start, end = event.mdmo.start_frame, event.mdmo.end_frame
-        neutral = end if event.onset_frame is None and event.offset_frame is not None else start
+        neutral = event.neutral_frame
         measurement = self.study.measurement
         numbers = measurement.frame_numbers[measurement.measured].tolist()
         reference = min(numbers, key=lambda n: (not start <= n <= end, abs(n - neutral)))

@@ -50,12 +50,10 @@ def event_study(
     engine: Engine,
     span: tuple[int, int] | None = None,
 ) -> Study:
-    """Its study. An event whose onset is unseen is neutral at its end."""
-    first, last = event.mdmo.start_frame, event.mdmo.end_frame
-    neutral = last if event.onset_frame is None and event.offset_frame is not None else first
-    frames = first, last, *(span or ())
+    """The study of the event with its context, measured from its neutral frame."""
+    frames = event.mdmo.start_frame, event.mdmo.end_frame, *(span or ())
     start, end = _with_context(result, event, min(frames), max(frames))
-    narrowed = {"start_frame": start, "end_frame": end, "reference_frame": neutral}
+    narrowed = {"start_frame": start, "end_frame": end, "reference_frame": event.neutral_frame}
     windows = on_its_face(source, options.model_copy(update=narrowed), engine, event, result.face)
     return windows.study
 

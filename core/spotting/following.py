@@ -23,7 +23,7 @@ from microexpr.core.tracking.reference import Reference
 
 _PIECE_SECONDS = 1.0
 _PIECE_BYTES = 2**26  # a piece's frames are held, since any may become a reference
-_FRAMES_IN_STEP = 16  # pieces are whole multiples of the tracker's blocks
+_FRAMES_IN_STEP = 16  # so that a piece doesn't end in a block of only a few frames
 _REMEMBERED = 3  # recent references that a lost face is compared with, besides the first
 
 

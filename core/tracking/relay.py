@@ -29,7 +29,7 @@ class Relay:
     """Remembers the last frame, so batches must arrive in order. Their size doesn't matter."""
 
     def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
+        self._masks = [canvas.tensor(canvas.steady_skin)] * len(_STEP_FLOW.iterations)
         self._last: tuple[Tensor, Tensor] | None = None
 
     def __call__(self, halves: Tensor, flow: Tensor, likeness: Tensor) -> list[int]:
@@ -42,8 +42,7 @@ class Relay:
         rows: list[int] = (likeness.amin((1, 2)) < _MATCHED).nonzero()[:, 0].tolist()
         if rows:
             earlier = torch.cat([last_half[None], halves[:-1]])[rows]
-            masks = [self._canvas.tensor(self._canvas.steady_skin)] * len(_STEP_FLOW.iterations)
-            steps = 2 * FlowSolver(earlier, _STEP_FLOW, masks)(halves[rows])[0]
+            steps = 2 * FlowSolver(earlier, _STEP_FLOW, self._masks)(halves[rows])[0]
             cells = (HEIGHT // CELL_PX, WIDTH // CELL_PX)
             steps = functional.interpolate(steps, cells, mode="bilinear")
             shares = functional.interpolate(likeness[rows, None], cells, mode="bilinear")
