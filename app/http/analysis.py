@@ -1,10 +1,7 @@
 """Routes that analyse a clip and describe the regions."""
 
-import anyio.from_thread
 from fastapi import APIRouter, Request, Response
-from starlette.requests import ClientDisconnect
 
-from microexpr.app.analyzer import Analyzer
 from microexpr.app.http.errors import problems
 from microexpr.app.http.form import form_options, form_schema
 from microexpr.app.http.service import CurrentService
@@ -34,14 +31,7 @@ async def analyze(request: Request, service: CurrentService) -> Response:
     """
     async with received_upload(request, service.settings) as upload:
         options = form_options(Options, upload.fields)
-
-        def answer(analyzer: Analyzer) -> str:
-            # A caller who gave up while waiting shouldn't hold up the next.
-            if anyio.from_thread.run(request.is_disconnected):
-                raise ClientDisconnect
-            return analyzer.analyze(upload.path, options).model_dump_json()
-
-        return Response(await service.in_turn(answer), media_type="application/json")
+        return await service.answer(request, lambda each: each.analyze(upload.path, options))
 
 
 @router.get("/regions", summary="List the regions", response_description="All 36, in order.")

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-import anyio.from_thread
 from fastapi import APIRouter, Request, Response
-from starlette.requests import ClientDisconnect
 
-from microexpr.app.analyzer import Analyzer
 from microexpr.app.figures.confusion import confusion_figure
 from microexpr.app.figures.theme import figure_json
 from microexpr.app.figures.timeline import timeline_figure
@@ -92,11 +89,5 @@ def lay_out_model(name: str, service: CurrentService) -> Layout:
 async def _in_turn(
     draw: Callable[[Engine], ClipView], request: Request, service: Service
 ) -> Response:
-    def answer(analyzer: Analyzer) -> str:
-        # A coder who runs down the list leaves many requests behind.
-        if anyio.from_thread.run(request.is_disconnected):
-            raise ClientDisconnect
-        return draw(analyzer.engine).model_dump_json()
-
     with service.places.one():
-        return Response(await service.in_turn(answer), media_type="application/json")
+        return await service.answer(request, lambda analyzer: draw(analyzer.engine))

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from typing import Annotated, TypeVar
 
 import anyio
+import anyio.from_thread
 import anyio.to_thread
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
+from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from microexpr.app.analyzer import Analyzer, devices
 from microexpr.app.http.admission import Places
@@ -47,6 +50,17 @@ class Service:
                 return await anyio.to_thread.run_sync(work, analyzer, limiter=self._threads)
             finally:
                 self.running[analyzer] -= 1
+
+    async def answer(self, request: Request, work: Callable[[Analyzer], BaseModel]) -> Response:
+        """The work's result as JSON. Both are made `in_turn`."""
+
+        def as_json(analyzer: Analyzer) -> str:
+            # A caller who gave up while waiting shouldn't hold up the next.
+            if anyio.from_thread.run(request.is_disconnected):
+                raise ClientDisconnect
+            return work(analyzer).model_dump_json()
+
+        return Response(await self.in_turn(as_json), media_type="application/json")
 
     async def warm_up(self) -> None:
         """Repeat the self-test until it passes, so that a mended fault needs no restart."""
