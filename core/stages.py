@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -13,7 +13,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Context = Callable[[], AbstractContextManager[object]]
 
-_CHUNK_BYTES = 2**21
 _CHUNKS_AHEAD = 10
 
 
@@ -82,12 +81,5 @@ def batched(items: Iterator[Item], size: int) -> Generator[list[Item]]:
 @contextmanager
 def read_ahead(clip: Clip) -> Iterator[Iterator[Frame]]:
     """One pass over the clip, decoded on its own thread some 60 small frames ahead, or 10 large."""
-
-    def chunks() -> Generator[list[Frame]]:
-        with closing(clip.frames()) as frames:
-            yield [*islice(frames, 1)]  # at once, for finding the face
-            for first in frames:
-                yield [first, *islice(frames, _CHUNK_BYTES // first.pixels.nbytes)]
-
-    with ahead(chunks(), _CHUNKS_AHEAD) as decoded:
+    with ahead(clip.chunks(), _CHUNKS_AHEAD) as decoded:
         yield chain.from_iterable(decoded)

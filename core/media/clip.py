@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,9 +13,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from microexpr.core.media import pulse
 from microexpr.core.records import Notice
 
 Pixels = NDArray[Any]
+
+_CHUNK_BYTES = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,27 @@ class Clip(ABC):
 
         Each call is an independent pass, which may run in any thread and be closed early.
         """
+
+    def chunks(self) -> Generator[list[Frame]]:
+        """A pass in short lists, for waking another thread or process costs as much as a frame.
+
+        The first frame comes at once and alone. Frames before an error come before it.
+        """
+        chunk: list[Frame] = []
+        room_bytes = 0
+        try:
+            with closing(self.frames()) as frames:
+                for frame in frames:
+                    pulse.beat()
+                    chunk.append(frame)
+                    room_bytes -= frame.pixels.nbytes
+                    if room_bytes <= 0:
+                        yield chunk
+                        chunk, room_bytes = [], _CHUNK_BYTES
+        except Exception:
+            yield chunk
+            raise
+        yield chunk
 
     @abstractmethod
     def sha256(self) -> str:

@@ -26,16 +26,25 @@ SLICE_THREADS = max(1, min(8, (os.cpu_count() or 1) // 2))
 
 
 @contextmanager
-def open_stream(path: Path, limits: Limits) -> Iterator[VideoStream]:
-    """The file's main video stream, with a decoder that reports damage rather than hiding it."""
-    # Opening a file decodes its first pictures. FFmpeg counts padded rows, so its own cap on
-    # them is a backstop above our exact check.
+def open_stream(
+    path: Path, limits: Limits, reorder_depth: int | None = None
+) -> Iterator[VideoStream]:
+    """The file's main video stream, with a decoder that reports damage rather than hiding it.
+
+    To describe a file, FFmpeg decodes its first pictures. The `reorder_depth` from an earlier
+    opening spares that, and leaves a stream that is fit for decoding alone.
+    """
+    # FFmpeg counts padded rows, so its own cap on pixels is a backstop above our exact check.
     cap = {"max_pixels": str(min(2 * limits.pixels + 2**16, 2**31 - 1))}
-    with _open_container(path, cap) as container:
+    probing = cap if reorder_depth is None else {**cap, "skip_frame": "all"}
+    with _open_container(path, probing) as container:
         stream = _main_stream(container)
-        # A decoder that met the cap has forgotten the size.
-        size = (stream.width, stream.height) if stream.width else _declared_size(path)
-        limits.check_frame_size(*size)
+        if reorder_depth is None:
+            # A decoder that met the cap has forgotten the size.
+            size = (stream.width, stream.height) if stream.width else _declared_size(path)
+            limits.check_frame_size(*size)
+        else:
+            stream.codec_context.reorder_depth = reorder_depth
         stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
         threaded = stream.codec_context.codec.canonical_name in _EXACT_WITH_THREADS
         stream.codec_context.thread_type = "SLICE"

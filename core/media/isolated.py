@@ -21,8 +21,8 @@ class IsolatedClip(Clip):
     def frames(self) -> Generator[Frame]:
         with closing(DECODERS.run(partial(_pass, self._clip), self._patience_seconds)) as items:
             for item in items:
-                if isinstance(item, Frame):
-                    yield item
+                if isinstance(item, list):
+                    yield from item
                 else:
                     self.fps, self.warnings = item
 
@@ -35,5 +35,5 @@ def _opened(opener: Callable[[], Clip]) -> Generator[Clip]:
 
 
 def _pass(clip: Clip) -> Generator[object]:
-    yield from clip.frames()
+    yield from clip.chunks()
     yield clip.fps, clip.warnings

@@ -39,7 +39,8 @@ class PictureConverter:
         pixels = _stretched_luma(picture) if plain else self._reformatted(picture)
         if self._transposed:
             pixels = pixels.swapaxes(0, 1)
-        return to_grey(pixels[:: self._row_step, :: self._column_step])
+        pixels = pixels[:: self._row_step, :: self._column_step]
+        return np.ascontiguousarray(pixels) if plain else to_grey(pixels)
 
     def _reformatted(self, picture: av.VideoFrame) -> Pixels:
         return self._reformatter.reformat(
@@ -68,11 +69,16 @@ def _stretched_luma(picture: av.VideoFrame) -> Pixels:
     luma = np.ndarray(
         (picture.height, picture.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1)
     )
-    levels = luma.clip(np.uint8(16), np.uint8(235)).astype(np.uint16)
-    levels *= 255
-    levels -= 16 * 255 - 219 // 2
-    levels //= 219
-    return levels.astype(np.uint8)
+    # A level d above black gains 12 d / 73. In this form that rounds right without leaving 8 bits,
+    # which keeps the work within the processor's cache.
+    levels: Pixels = luma.clip(np.uint8(16), np.uint8(235))
+    levels -= 14
+    gain = levels // 73
+    np.subtract(levels, gain, out=gain)
+    gain //= 6
+    gain -= 2
+    levels += gain
+    return levels
 
 
 def _target_format(source: av.VideoFormat) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import av
@@ -40,13 +40,15 @@ class VideoClip(Clip):
 
     def __init__(self, path: Path, options: Options, limits: Limits) -> None:
         self._path, self._options, self._limits = path, options, limits
-        timeline = self._read_timeline()
         with open_stream(path, limits) as stream:
+            timeline = self._read_timeline(stream)
+            stated_fps = float(stream.codec_context.framerate or 0)
+            self._pixel_aspect = stream.sample_aspect_ratio
+            self._reorder_depth = stream.codec_context.reorder_depth
+        with self._reopened() as stream:
             skipped, picture = _first_picture(stream, timeline)
             limits.check_frame_size(picture.width, picture.height)
             self._slots_count_frames = slots_count_frames(stream, timeline, picture)
-            stated_fps = float(stream.codec_context.framerate or 0)
-            self._pixel_aspect = stream.sample_aspect_ratio
         self._timeline = timeline.from_slot(skipped)
 
         first = options.first_frame_number
@@ -72,7 +74,7 @@ class VideoClip(Clip):
             yield Frame(self._options.first_frame_number, 0.0, self._first_pixels.copy())
         times_seconds = []
         damaged = self._timeline.damaged
-        with open_stream(self._path, self._limits) as stream:
+        with self._reopened() as stream:
             convert = None
             try:
                 for position, slot, picture in self._pictures(stream):
@@ -89,13 +91,15 @@ class VideoClip(Clip):
     def sha256(self) -> str:
         return file_sha256(self._path)
 
-    def _read_timeline(self) -> Timeline:
+    def _reopened(self) -> AbstractContextManager[VideoStream]:
+        return open_stream(self._path, self._limits, self._reorder_depth)
+
+    def _read_timeline(self, stream: VideoStream) -> Timeline:
         """The timeline as far as the range needs it, however long the recording."""
         options, limits = self._options, self._limits
         start = max(0, (options.start_frame or 0) - options.first_frame_number)
         max_packets = min(start, _LATEST_START) + limits.frames + _SPARE_PACKETS
-        with open_stream(self._path, limits) as stream:
-            timeline = read_timeline(stream, max_packets, find_break(self._path))
+        timeline = read_timeline(stream, max_packets, find_break(self._path))
         last = len(timeline) + options.first_frame_number - 1
         runs_on = options.end_frame is None or options.end_frame > last
         if len(timeline.slots) == max_packets and runs_on:
@@ -121,7 +125,7 @@ class VideoClip(Clip):
         nearest = timeline.keyframe_before(self._positions.start)
         if self._slots_count_frames and nearest != timeline.keyframes[0]:
             # With gradual refresh, a packet marked as a keyframe is not a whole picture.
-            with open_stream(self._path, self._limits) as stream, suppress(DamageError):
+            with self._reopened() as stream, suppress(DamageError):
                 slot, _ = next(decode(stream, timeline, nearest), (None, None))
                 if slot == timeline.slots[nearest]:
                     return nearest
