@@ -2,15 +2,19 @@
 
 from collections.abc import Container
 from functools import cache
+from itertools import compress
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from microexpr.app.figures.theme import INK
 from microexpr.app.pictures.film import Film
+from microexpr.core.records import Floats
 
 _FINE = 2  # Pillow's lines are jagged, so they are drawn this much larger and then reduced
-_OUTLINE, _MOVING, _ARROW = "#ffffff90", "#56b4e94d", "#f0e442"
+# Multiplied by their opacity already, which Pillow would otherwise do to every pixel and undo.
+_OUTLINE, _MOVING = (144, 144, 144, 144), (26, 54, 70, 77)
+_ARROW_STROKES = (ImageColor.getrgb(INK), 4 * _FINE), (ImageColor.getrgb("#f0e442"), 2 * _FINE)
 _HEAD, _SHORTEST = 0.05, 0.03  # face units
 _BARBS = np.exp([0.5j, -0.5j])
 
@@ -31,20 +35,28 @@ def write(
 
 def annotated(face: Image.Image, film: Film, row: int, moving: Container[int]) -> Image.Image:
     """The face with the 36 regions, those that are `moving` tinted, and that row's arrows."""
-    layer = Image.new("RGBA", (face.width * _FINE, face.height * _FINE))
+    layer = Image.new("RGBa", (face.width * _FINE, face.height * _FINE))
     draw, polygons = ImageDraw.Draw(layer), film.study.measurement.canvas.polygons
 
-    def pixels(*points: complex) -> list[float]:
-        places = film.framing.in_pixels(np.array([(p.real, p.imag) for p in points]))
-        return list(_FINE * places.ravel())
+    def pixels(shapes: Floats) -> list[list[float]]:
+        return list((_FINE * film.framing.in_pixels(shapes)).reshape(len(shapes), -1).tolist())
 
-    corners = polygons @ [1, 1j]
-    for number, polygon in enumerate(corners, 1):
-        draw.polygon(pixels(*polygon), _MOVING if number in moving else None, _OUTLINE)
-    for start, vector in zip(corners.mean(1), film.motion.arrows[row] @ [1, 1j], strict=True):
-        if abs(vector) >= _SHORTEST:
-            tip = start + vector
-            left, right = tip - _BARBS * vector * min(_HEAD / abs(vector), 0.5)
-            for colour, width in (INK, 4 * _FINE), (_ARROW, 2 * _FINE):
-                draw.line(pixels(start, tip, left, tip, right), colour, width)
-    return Image.alpha_composite(face.convert("RGBA"), layer.reduce(_FINE))
+    for number, polygon in enumerate(pixels(polygons), 1):
+        draw.polygon(polygon, _MOVING if number in moving else None, _OUTLINE)
+    vectors = film.motion.arrows[row]
+    paths = pixels(_arrow_paths(polygons.mean(1), vectors))
+    for path in compress(paths, np.hypot(*vectors.T) >= _SHORTEST):
+        for colour, width in _ARROW_STROKES:
+            draw.line(path, colour, width)
+    picture, layer = face.convert("RGB"), layer.reduce(_FINE)
+    picture.paste(layer, mask=layer)
+    return picture
+
+
+def _arrow_paths(starts: Floats, vectors: Floats) -> Floats:
+    """`(N, 5, 2)`: each arrow as one line, which visits its tip twice."""
+    start, vector = starts @ [1, 1j], vectors @ [1, 1j]
+    tip, head = start + vector, vector * _HEAD / np.maximum(abs(vector), 2 * _HEAD)
+    left, right = tip - np.outer(_BARBS, head)
+    path = np.stack([start, tip, left, tip, right], 1)
+    return np.stack([path.real, path.imag], -1)

@@ -16,8 +16,11 @@ from microexpr.core.features.replay import posed_frames
 from microexpr.core.media.clip import Pixels
 from microexpr.core.records import Floats
 from microexpr.core.results import Event
+from microexpr.core.stages import mapped
 
 _WHITE = 240  # for the face's brightest skin, whatever the exposure and the bit depth
+_THREADS = 2
+_PALE = [128 + level // 2 for level in range(256)]
 
 
 class Layers(NamedTuple):
@@ -29,7 +32,7 @@ class Layers(NamedTuple):
 
     def coloured(self) -> Image.Image:
         """The flow's colours on a pale copy of the face."""
-        pale = self.face.point(lambda level: 128 + level // 2).convert("RGB")
+        pale = self.face.point(_PALE).convert("RGB")
         return ImageChops.multiply(pale, self.flow.resize(pale.size, Image.Resampling.BICUBIC))
 
 
@@ -53,17 +56,18 @@ class Film:
         A frame that was not measured shows the place where the face was last seen.
         """
         with closing(posed_frames(self.study)) as frames:
-            for row, (pixels, pose) in enumerate(frames):
-                if rows is not None and row not in rows:
-                    continue
-                # The engine's switches must not stay on while the caller has the pictures.
-                with self._engine.computing():
-                    layers = Layers(
-                        self._picture(pixels, pose),
-                        self._picture(pixels, pose, self.motion.warp(row)),
-                        Image.fromarray(flow_colours(self.motion.field(row))),
-                    )
+            numbered = ((row, *frame) for row, frame in enumerate(frames))
+            wanted = (frame for frame in numbered if rows is None or frame[0] in rows)
+            for _, layers in mapped(self._layers, wanted, _THREADS, self._engine.computing):
                 yield layers
+
+    def _layers(self, frame: tuple[int, Pixels, Floats]) -> Layers:
+        row, pixels, pose = frame
+        return Layers(
+            self._picture(pixels, pose),
+            self._picture(pixels, pose, self.motion.warp(row)),
+            Image.fromarray(flow_colours(self.motion.field(row))),
+        )
 
     def _picture(self, source: Pixels, pose: Floats, shifts: Floats | None = None) -> Image.Image:
         levels = self.framing.resampled(source, pose, shifts) * self._exposure

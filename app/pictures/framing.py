@@ -9,7 +9,7 @@ from microexpr.core.anatomy.layout import transform
 from microexpr.core.media.clip import Pixels
 from microexpr.core.records import Floats, Integers
 
-ASPECT = 8 / 7  # height over width
+_ASPECT = 8 / 7  # height over width
 _MARGIN = 0.14  # face units, around the skin
 _CELLS = 42, 48  # across and down: twice as fine as the sites at which motion is kept
 
@@ -19,12 +19,13 @@ class Framing:
 
     def __init__(self, outline: Floats, width_px: int) -> None:
         low, high = outline.min(0) - _MARGIN, outline.max(0) + _MARGIN
-        extent = ((high - low) / [1, ASPECT]).max() * np.array([1, ASPECT])
+        extent = ((high - low) / [1, _ASPECT]).max() * np.array([1, _ASPECT])
         self.box = np.concatenate([(low + high - extent) / 2, extent])
-        self.size_px = width_px, round(width_px * ASPECT)
+        self.size_px = width_px, round(width_px * _ASPECT)
         self.px_per_unit = float(width_px / extent[0])
         self.cells = self._centres(*_CELLS)
-        self._pixels = _planes(self._centres(*self.size_px))
+        self._corners = self.cells[[0, 0, -1, -1], [0, -1, 0, -1]]
+        self._pixels = planes(self._centres(*self.size_px))
 
     def _centres(self, columns: int, rows: int) -> Floats:
         shares = np.meshgrid(*((np.arange(count) + 0.5) / count for count in (columns, rows)))
@@ -41,10 +42,10 @@ class Framing:
         """
         points = self._pixels
         if shifts is not None:
-            planes = _planes(shifts)[None]
-            points = points + functional.interpolate(planes, points.shape[1:], mode="bilinear")[0]
+            coarse = planes(shifts)[None]
+            points = points + functional.interpolate(coarse, points.shape[1:], mode="bilinear")[0]
         step = max(1, round(float(np.hypot(*pose[:2, 0])) / self.px_per_unit))
-        crop, corner = _crop(source, transform(pose, self.cells).reshape(-1, 2), step)
+        crop, corner = _crop(source, transform(pose, self._corners), step)
         scale = 2 / step / np.array(crop.shape[:1:-1])[:, None]
         to_grid = torch.tensor(scale * pose[:2], dtype=torch.float32)
         to_grid[:, 2:] += torch.from_numpy(scale * (0.5 - corner[:, None]) - 1)
@@ -53,7 +54,7 @@ class Framing:
         return functional.grid_sample(crop, grid, "bicubic", "zeros", False)[0, 0].numpy()
 
 
-def _planes(points: Floats) -> Tensor:
+def planes(points: Floats) -> Tensor:
     """`(2, H, W)` from `(H, W, 2)`: arithmetic on whole planes is several times faster."""
     return torch.tensor(points, dtype=torch.float32).permute(2, 0, 1).contiguous()
 
@@ -66,4 +67,5 @@ def _crop(source: Pixels, places: Floats, step: int) -> tuple[Tensor, Integers]:
     low = np.clip(places.min(0) - room, 0, size - 1).astype(int) // step * step
     high = np.clip(places.max(0) + room, low + 1, size).astype(int)
     crop = torch.from_numpy(source[low[1] : high[1], low[0] : high[0]].astype(np.float32))
-    return functional.avg_pool2d(crop[None, None], step, ceil_mode=True), low
+    crop = crop[None, None]
+    return functional.avg_pool2d(crop, step, ceil_mode=True) if step > 1 else crop, low

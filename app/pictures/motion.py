@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
+from torch.nn import functional
 
 from microexpr.app.figures.noise import axis_top_px, telling_frames
+from microexpr.app.pictures.framing import planes
 from microexpr.core.analysis import Study
 from microexpr.core.anatomy.layout import squared_distances
 from microexpr.core.events.evidence import LID_ZONE
@@ -14,7 +15,7 @@ from microexpr.core.features.curves import SMOOTHING_SECONDS
 from microexpr.core.records import Floats
 from microexpr.core.results import Event
 
-GAIN = 10
+_GAIN = 10
 # Lengths are in face units.
 _MOST_ADDED = 0.16  # magnified further than this, skin folds over itself
 _ARROW = 0.3  # of an arrow at the full scale
@@ -52,11 +53,12 @@ class Motion:
 
         squared = squared_distances(cells.reshape(-1, 2), canvas.sites)
         weights = np.exp(-0.5 * (squared - squared.min(1, keepdims=True)) / _BLEND**2)
-        self._weights = np.where(weights > 1e-4, weights, 0) / weights.sum(1, keepdims=True)
+        weights = np.where(weights > 1e-4, weights, 0) / weights.sum(1, keepdims=True)
+        self._weights = weights.astype(np.float32)
         self._off_skin = (np.sqrt(squared.min(1).clip(0)) - 0.07).clip(0)[:, None]
 
         peaks = np.quantile(np.linalg.norm(self._unblinking, axis=-1), 0.98, axis=1)
-        self.gains = np.minimum(GAIN, 1 + _MOST_ADDED / np.maximum(peaks, 1e-9))
+        self.gains = np.minimum(_GAIN, 1 + _MOST_ADDED / np.maximum(peaks, 1e-9))
         peaks_px = peaks[telling_frames(study, events)] * self._px_per_unit
         least_px = axis_top_px(peaks_px, study.analysis, events)
         self.scale_px = float(_ROUND_SCALES[np.searchsorted(_ROUND_SCALES[:-1], least_px)])
@@ -77,16 +79,18 @@ class Motion:
 
         Skin that rests at x lies at x + u in the frame, and is to be shown at x + gain · u.
         """
-        flow, gain = self._dense(self._unblinking[row], _WARP_FADE), self.gains[row]
-        spacing = self._cells[0, 1, 0] - self._cells[0, 0, 0]
-        places, found = np.indices(flow.shape[:2]), flow
+        flow, gain = planes(self._dense(self._unblinking[row], _WARP_FADE)), float(self.gains[row])
+        cells, found = planes(self._cells), flow
+        first, last = cells[:, :1, :1], cells[:, -1:, -1:]
         for _ in range(_PULL_BACK_STEPS):
-            rest = places - found.transpose(2, 0, 1)[::-1] * (gain / spacing)
-            there = [ndimage.map_coordinates(flow[..., axis], rest, order=1) for axis in (0, 1)]
+            rest = cells - gain * found
+            grid = (2 * (rest - first) / (last - first) - 1).permute(1, 2, 0)
+            there = functional.grid_sample(flow[None], grid[None], "bilinear", "border", True)[0]
             # Half steps, since whole ones swing to and fro where the skin is stretched.
-            found = (found + np.stack(there, -1)) / 2
-        return np.asarray((1 - gain) * found)
+            found = (found + there) / 2
+        return ((1 - gain) * found).permute(1, 2, 0).numpy()
 
     def _dense(self, at_sites: Floats, fade: float) -> Floats:
-        faded = (self._weights @ at_sites) * np.exp(-((self._off_skin / fade) ** 2))
+        blended = self._weights @ at_sites.astype(np.float32)
+        faded = blended * np.exp(-((self._off_skin / fade) ** 2))
         return np.asarray(faded.reshape(self._cells.shape))

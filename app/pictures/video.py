@@ -30,7 +30,7 @@ def write_overlay(path: Path, study: Study, engine: Engine) -> None:
     """As H.264, with one frame for each of the clip's."""
     analysis = study.analysis
     frames = _frames(Film(study, analysis.events, engine, _PANEL_PX), analysis)
-    write_video(path, frames, fps=min(analysis.clip.fps, _MOST_FPS), crf=18, preset="fast")
+    write_video(path, frames, fps=min(analysis.clip.fps, _MOST_FPS), crf=16, preset="veryfast")
 
 
 def _frames(film: Film, analysis: Analysis) -> Iterator[Pixels]:

@@ -36,6 +36,10 @@ def test_the_overlay_is_ordinary_video_with_a_frame_for_each(run, video, tmp_pat
     assert (strength > 90, down < 0.35) == (True, True)
     assert most_colourful(COVERED.start + 2)[0] < 15
 
+    red, _, blue = frames[SMIRK[1]][44:460, 16:380].astype(int).transpose(2, 0, 1)
+    for drawn in red - blue > 90, blue - red > 25:  # the arrows, and the regions that move
+        assert np.greater(np.argwhere(drawn).mean(0) / drawn.shape, 0.55).all()
+
 
 @pytest.mark.parametrize(
     ("arguments", "words"),

@@ -1,6 +1,5 @@
 """Known motion shows in the right frame, place, direction and colour."""
 
-import json
 import zipfile
 
 import cv2
@@ -113,7 +112,7 @@ def test_unmeasured_frames_keep_their_place_and_show_what_hid_the_face(view):
     hidden = decoded(view.pictures[COVERED.start].face)
     assert hidden[150:300, 100:300].std() < 1
     assert not view.geometry.arrows[COVERED].any()
-    assert "NaN" not in json.dumps(json.loads(view.model_dump_json())["geometry"])
+    assert "null" not in view.geometry.model_dump_json()
 
 
 @pytest.mark.parametrize("form", ["mp4", "mkv", "avi", "folder", "zip", "tif", "16-bit", "large"])
