@@ -1,15 +1,20 @@
 """One event of a recording, measured again as a clip of its own so that it can be shown."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from microexpr.app.pictures.view import ClipView, clip_view
 from microexpr.core.analysis import Study
 from microexpr.core.engine import Engine
-from microexpr.core.media.source import Source
+from microexpr.core.media.source import Source, open_clip
 from microexpr.core.options import Options
 from microexpr.core.records import Notice
 from microexpr.core.spotting.results import SpottedEvent, Spotting
 from microexpr.models.spotting.spot import on_its_face
 
 _CONTEXT_SECONDS, _LEAST_CONTEXT_FRAMES = 0.25, 10  # either side
+_MOST_HELD_PIXELS = 2**27  # 64 frames of 1920×1080
 _SPEECH = Notice(
     code="during_speech", message="The person seems to speak, so the mouth's motion means little."
 )
@@ -54,8 +59,27 @@ def event_study(
     frames = event.mdmo.start_frame, event.mdmo.end_frame, *(span or ())
     start, end = _with_context(result, event, min(frames), max(frames))
     narrowed = {"start_frame": start, "end_frame": end, "reference_frame": event.neutral_frame}
-    windows = on_its_face(source, options.model_copy(update=narrowed), engine, event, result.face)
-    return windows.study
+    options = options.model_copy(update=narrowed)
+    if (end + 1 - start) * result.clip.width * result.clip.height <= _MOST_HELD_PIXELS:
+        source, options = _held(source, options, engine)
+    study = on_its_face(source, options, engine, event, result.face).study
+    clip = study.analysis.clip
+    times = np.array(result.clip.seconds_at(clip.frame_numbers.tolist()))
+    timed = {"clip": clip.model_copy(update={"times_seconds": times})}
+    return replace(study, analysis=study.analysis.model_copy(update=timed))
+
+
+def _held(source: Source, options: Options, engine: Engine) -> tuple[Source, Options]:
+    """The range as an array, whose times start at 0, unless it has gaps or an uneven rate.
+
+    Showing it takes three passes, and in a video each would decode from the keyframe before it.
+    """
+    clip = open_clip(source, options, engine.limits)
+    frames = [] if clip.warnings else list(clip.frames())
+    if clip.warnings:  # Damage shows only in a pass.
+        return source, options
+    numbered = {"first_frame_number": frames[0].number, "fps": clip.fps}
+    return np.stack([frame.pixels for frame in frames]), options.model_copy(update=numbered)
 
 
 def _with_context(result: Spotting, event: SpottedEvent, first: int, last: int) -> tuple[int, int]:

@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from microexpr.app.pictures import excerpt
 from microexpr.app.pictures.excerpt import event_study, event_view
 from microexpr.app.reports.recording import recording_report, strongest_stills
+from microexpr.core.media.video import VideoClip
 from microexpr.core.spotting.options import SpotOptions
 from microexpr.models.evaluation.work import unreported
 from tests.reports.known import COVERED, FPS, SMIRK
@@ -49,6 +52,26 @@ def test_it_shows_the_face_that_the_event_was_found_on(analyzer, frames, spotted
     study = event_study(company, spotted, spotted.events[1], OPTIONS, analyzer.engine)
     assert study.analysis.face.index == 1
     assert study.analysis.face.landmarks[:, 0].max() < frames.shape[2]
+
+
+def test_a_video_is_decoded_once_for_the_same_view(analyzer, video, spotted, monkeypatch):
+    passes, frames_of = [], VideoClip.frames
+    monkeypatch.setattr(VideoClip, "frames", lambda clip: passes.append(1) or frames_of(clip))
+    held = event_view(video, spotted, spotted.events[1], OPTIONS, analyzer.engine)
+    assert len(passes) == 1
+    monkeypatch.setattr(excerpt, "_MOST_HELD_PIXELS", 0)
+    streamed = event_view(video, spotted, spotted.events[1], OPTIONS, analyzer.engine)
+    assert len(passes) > 2
+    assert held.pictures == streamed.pictures
+    assert held.times_seconds == pytest.approx(streamed.frame_numbers / FPS)
+
+
+def test_frames_keep_their_numbers_across_a_missing_image(analyzer, frames, spotted, tmp_path):
+    missing = SMIRK[0] - 5
+    for number in {*range(len(frames))} - {missing}:
+        Image.fromarray(frames[number]).save(tmp_path / f"{number}.bmp")
+    study = event_study(tmp_path, spotted, spotted.events[1], OPTIONS, analyzer.engine)
+    assert {missing - 1, missing, missing + 1} - {*study.analysis.clip.frame_numbers} == {missing}
 
 
 def test_an_event_that_cannot_be_measured_again_keeps_its_entry(analyzer, frames, spotted):
