@@ -25,6 +25,11 @@ class Section:
         cells = (row[column] for row in self.rows)
         return bool(column and self.header and all(map(_NUMBER.fullmatch, cells)))
 
+    @property
+    def numeric(self) -> list[bool]:
+        """The same for each column that has a heading."""
+        return [*map(self.is_numeric, range(len(self.header)))]
+
 
 def counted(counts: Mapping[str, int]) -> str:
     """Such as `negative 65, positive 31`."""

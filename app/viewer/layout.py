@@ -32,10 +32,7 @@ class Layout(Record):
 
     @classmethod
     def of(cls, sections: Iterable[Section], figures: Iterable[Figure]) -> Self:
-        tables = [
-            Table(**asdict(each), numeric=list(map(each.is_numeric, range(len(each.header)))))
-            for each in sections
-        ]
+        tables = [Table(**asdict(each), numeric=each.numeric) for each in sections]
         return cls(sections=tables, figures=list(map(figure_json, figures)))
 
 
