@@ -1,6 +1,8 @@
 """A finished job on one clip or recording, as the viewer's routes take it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 from fastapi import Depends
@@ -12,6 +14,7 @@ from microexpr.app.viewer.review_file import ReviewFile
 from microexpr.core.errors import Code, InputError
 from microexpr.core.exports.columns import Result
 from microexpr.core.options import Options
+from microexpr.core.spotting.results import Spotting
 
 _Result = TypeVar("_Result", bound=Result)
 
@@ -25,6 +28,8 @@ FOOTAGE_PROBLEMS = {
 
 @dataclass(frozen=True)
 class Footage:
+    """A recording's `result` comes without its curves."""
+
     folder: JobFolder
     options: Options
     result: Result
@@ -44,9 +49,17 @@ def wrong_kind(folder: JobFolder) -> InputError:
 
 def _footage(id: str, jobs: CurrentJobs) -> Footage:
     folder = jobs.folder(id)
+    result = _result(folder.path)
+    return Footage(folder, folder.order.checked_options, result, ReviewFile(folder.path))
+
+
+# Every key that a coder presses asks for the result, which never changes and may be large.
+@lru_cache(maxsize=8)
+def _result(path: Path) -> Result:
+    folder = JobFolder(path)
     if folder.order.kind is JobKind.BATCH or not isinstance(result := folder.result(), Result):
         raise wrong_kind(folder)
-    return Footage(folder, folder.order.checked_options, result, ReviewFile(folder.path))
+    return result.model_copy(update={"curves": None}) if isinstance(result, Spotting) else result
 
 
 CurrentFootage = Annotated[Footage, Depends(_footage)]

@@ -59,6 +59,15 @@ def test_a_change_that_does_not_fit_is_refused_whole(
     assert client.get(f"{recording}/review").json()["revision"] == 0
 
 
+def test_a_result_is_read_only_for_the_first_change(server, footage):
+    job = finished_job(server.client, "analyze", footage / "smile.mp4")
+    decide(server.client, job, 0, verdict="accepted")
+    (server.log.parent / job.removeprefix("/v1/") / "results" / "0.json").write_text("unread")
+    assert decide(server.client, job, 0, label="joy").json()["revision"] == 2
+    server.client.delete(job)
+    problem(server.client.get(f"{job}/review"), 404, "not_found")
+
+
 def test_an_endless_body_is_refused(client, recording):
     answer = client.patch(f"{recording}/review", json={"subject": "x" * 2**20})
     problem(answer, 413, "too_large")
