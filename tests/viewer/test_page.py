@@ -147,6 +147,27 @@ def test_a_job_that_is_gone_is_said_to_be(visit):
         expect(page.get_by_role("alert")).to_contain_text("may have been deleted")
 
 
+def test_the_list_of_jobs_says_why_it_is_stale_and_recovers(visit, recording):
+    listing = re.compile(r"/v1/jobs\?")
+    with visit("/jobs", refusals=[503]) as page:
+        expect(page.get_by_role("link", name="interview.mp4").first).to_be_visible()
+        page.route(listing, lambda route: route.fulfill(status=503))
+        expect(page.get_by_role("alert")).to_contain_text("answered 503")
+        page.route(listing, lambda route: route.fulfill(json=[]))
+        expect(page.get_by_text("There are no jobs here")).to_be_visible()
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_running_job_is_followed_past_a_proxys_refusal(visit, client, recording):
+    running = client.get(recording).json() | {"status": "running"}
+    answers = [{"json": running}, {"status": 503}]
+    with visit("/jobs", refusals=[503]) as page:
+        page.route(f"**{recording}", lambda route: route.fulfill(**answers.pop(0)), times=2)
+        page.goto(f"{client.base_url}/#{recording.removeprefix('/v1')}")
+        expect(page.locator(".events li")).to_have_count(3)
+    assert answers == []
+
+
 def test_the_key_is_asked_for_until_it_is_right_and_then_remembered(browser, client):
     with watched_page(browser, refusals=[401]) as page:
         page.goto(f"{client.base_url}/#/models")

@@ -26,6 +26,11 @@ export class Problem extends Error {
     Object.assign(this, { code, detail, status });
   }
 
+  /** Whether asking again may succeed, as after a restart of the service. */
+  get mayPass() {
+    return this.code === "unreachable" || this.status >= 500;
+  }
+
   static unreachable() {
     const detail = "Check that it is running, and that you are connected.";
     return new Problem({ code: "unreachable", detail });

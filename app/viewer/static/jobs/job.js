@@ -47,8 +47,9 @@ async function awaitEnd(element, job, signal) {
       job = await json(`v1/jobs/${job.id}`, { signal });
     } catch (error) {
       // Jobs outlive a restart of the service.
-      if (error.code !== "unreachable") throw error;
-      job = { ...job, stage: "The service can't be reached. Trying again" };
+      if (!error.mayPass) throw error;
+      const reason = error.code === "unreachable" ? "The service can't be reached." : error.detail;
+      job = { ...job, stage: `${reason} Trying again` };
     }
   }
   return job;

@@ -3,6 +3,7 @@
 import { json, pause } from "../api.js";
 import { el } from "../clip/dom.js";
 import { meter } from "../meter.js";
+import { problemNote } from "../problems.js";
 import { deleteButton } from "./actions.js";
 import { KINDS, isUnfinished, stage, started, statusBadge } from "./words.js";
 
@@ -41,8 +42,16 @@ export async function showJobs(element, signal, offsetText = "0") {
     jobs.forEach((job, index) => meters[index].show(stage(job), job.progress));
     [table.hidden, none.hidden, older.hidden] = [!jobs.length, jobs.length, found.length <= PAGE];
   }
+  let trouble;
   for (;;) {
-    await refresh();
+    try {
+      await refresh();
+      trouble?.remove();
+      trouble = null;
+    } catch (error) {
+      if (!error.mayPass) throw error;
+      if (!trouble) table.before((trouble = problemNote(error)));
+    }
     await pause(POLL_MS);
   }
 }

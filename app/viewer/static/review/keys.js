@@ -5,7 +5,7 @@ import { ask } from "../dialog.js";
 
 const HELP = [
   [["↓", "↑"], "Next or previous event in the list"],
-  [["←", "→"], "One frame on or back; ten with Shift"],
+  [["→", "←"], "One frame on or back; ten with Shift"],
   [["Space"], "Play or pause"],
   [["I", "P", "O"], "Put the onset (in), apex (peak) or offset (out) at this frame"],
   [["A"], "Accept, with the label shown"],
