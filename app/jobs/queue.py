@@ -14,6 +14,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from microexpr.app.data_folder import FORMAT_VERSION, storing_in
+from microexpr.app.jobs.presence import Bell
 from microexpr.app.jobs.records import JobKind
 from microexpr.app.jobs.repeats import Repeats
 from microexpr.app.settings import Settings
@@ -23,7 +24,8 @@ from microexpr.core.files import write_atomically
 WORKFLOW = "task"
 
 _APPLICATION = "microexpr"
-_POLL_SECONDS = 0.25
+# Polling is dear, so the lanes do it seldom unless the bell rings.
+_POLL_SECONDS = 5
 # Without these, a database whose machine has vanished would hold a request for many minutes.
 _POSTGRES_PATIENCE = {"connect_timeout": "5", "tcp_user_timeout": "10000", "keepalives_idle": "5"}
 
@@ -72,6 +74,7 @@ class Queue:
     """It connects when first used. Any method may raise an `OutageError`."""
 
     def __init__(self, settings: Settings) -> None:
+        self.bell = Bell(settings)
         self._settings = settings
         self._client: DBOSClient | None = None
         self._version = ""
@@ -92,6 +95,7 @@ class Queue:
                 },
                 task.id,
             )
+        self.bell.ring()
 
     def find(self, **filters: Any) -> list[WorkflowStatus]:
         """This data folder's tasks, by the filters of `DBOS.list_workflows`."""
@@ -104,6 +108,7 @@ class Queue:
         """Queue the tasks again, with no crash counted against them."""
         with self._connected() as client:
             client.resume_workflows([task.workflow_id for task in tasks], queue_name=lane)
+        self.bell.ring()
 
     def forget(self, tasks: Sequence[WorkflowStatus]) -> None:
         with self._connected() as client:

@@ -7,7 +7,7 @@ _OPENING_CHARACTERS = 100
 
 
 class Repeats(logging.Filter):
-    """Passes a message once a minute. Every lane is polled several times a second."""
+    """Passes a message once a minute. A lane may be polled several times a second."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -65,6 +65,7 @@ class Upkeep:
         if dead := self._watch.silent(busy):
             _log.warning("Passing on the tasks of %s, silent for too long.", ", ".join(dead))
             DBOS.recover_workflows(dead)
+            self._queue.bell.ring()
 
     def _return_the_dropped(self) -> None:
         """A task whose end couldn't be recorded, as on a full disk, would stay ours for good."""

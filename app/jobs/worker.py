@@ -4,19 +4,20 @@ import logging
 import os
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from http import HTTPStatus
 from threading import Event, Semaphore, Thread
 from typing import TypeVar
 
 from dbos import DBOS
+from dbos import error as dbos_errors
 
 from microexpr.app.analyzer import Analyzer
 from microexpr.app.jobs import batch, experiments, footage
 from microexpr.app.jobs.assignment import Assignment, UnwantedError
 from microexpr.app.jobs.jobs import Jobs
 from microexpr.app.jobs.presence import BEATS_A_TIMEOUT, Presence
-from microexpr.app.jobs.queue import WORKFLOW, OutageError, Task
+from microexpr.app.jobs.queue import WORKFLOW, Lane, OutageError, Task
 from microexpr.app.jobs.records import JobKind, Status
 from microexpr.app.jobs.upkeep import Upkeep
 from microexpr.app.logs import request_id
@@ -26,6 +27,7 @@ from microexpr.core.errors import MicroexprError
 # So a task has three tries in its own lane, and then three among the suspects.
 _RECOVERIES = 2
 _RETRY_SECONDS = 5
+_LISTEN_SECONDS = 0.25
 # A signal to the whole process group may kill a decoder a moment before it is noticed here.
 _DOUBT_SECONDS = 0.2
 _WORK: dict[JobKind, Callable[[Assignment], None]] = {
@@ -62,8 +64,11 @@ class Worker:
             DBOS.run_step({"name": "work"}, self._work, Task.of(task_id))
 
         DBOS.launch()
-        self._repeat(self._presence.beat)
-        self._repeat(Upkeep(self._jobs, self._presence.name, self._in_hand).run)
+        self._jobs.queue.bell.ring()  # Tasks may be waiting already.
+        beat_seconds = self._jobs.settings.worker_timeout_seconds / BEATS_A_TIMEOUT
+        self._repeat(self._presence.beat, beat_seconds)
+        self._repeat(Upkeep(self._jobs, self._presence.name, self._in_hand).run, beat_seconds)
+        self._repeat(self._answer_the_bell, _LISTEN_SECONDS)
         _log.info("Worker %s (process %d) is taking jobs.", self._presence.name, os.getpid())
 
     def stop(self) -> None:
@@ -92,6 +97,7 @@ class Worker:
         finally:
             self._in_hand.remove(task.id)
             work.folder.tidy()
+            work.queue.bell.ring()  # The lane is about to have room for the next.
         if self._stopping.is_set():
             Event().wait()  # To return would mark as done a task that is being handed back.
 
@@ -122,7 +128,13 @@ class Worker:
             self._jobs.queue.find(workflow_ids=[task.id], **mine)
         )
 
-    def _repeat(self, duty: Callable[[], None]) -> None:
+    def _answer_the_bell(self) -> None:
+        if self._jobs.queue.bell.is_ringing():
+            with suppress(dbos_errors.DBOSException):  # The worker has just stopped.
+                for lane in Lane:
+                    DBOS.wake_queue(lane)
+
+    def _repeat(self, duty: Callable[[], None], pause_seconds: float) -> None:
         def loop() -> None:
             while not self._stopping.is_set():
                 try:
@@ -131,7 +143,7 @@ class Worker:
                     pass  # The queue has logged why.
                 except Exception as error:
                     _log.warning("%s", error, exc_info=not isinstance(error, MicroexprError))
-                self._stopping.wait(self._jobs.settings.worker_timeout_seconds / BEATS_A_TIMEOUT)
+                self._stopping.wait(pause_seconds)
 
         Thread(target=loop, daemon=True).start()
 

@@ -5,6 +5,8 @@ import sqlite3
 from contextlib import closing
 from functools import partial
 
+from microexpr.app.jobs.presence import Bell
+from microexpr.app.settings import Settings
 from tests.app.serving import PATIENCE_SECONDS, eventually
 from tests.jobs.running import (
     analyses,
@@ -115,3 +117,16 @@ def test_a_task_that_keeps_killing_workers_is_given_up_and_its_neighbour_is_not(
     eventually(lambda: statuses() == [("SUCCESS",)])
     query(data_dir, "UPDATE workflow_status SET status = 'PENDING'")
     eventually(lambda: statuses() == [("SUCCESS",)])
+
+
+def test_a_worker_that_never_polls_still_starts_each_job_and_the_next(start, data_dir, clip):
+    client = start("serve", "--port=0", "--no-workers").client
+    waiting = [submit(client, "spot", clip) for _ in range(2)]
+    start("worker").worker()
+    query(data_dir, "UPDATE queues SET polling_interval_sec = 3600")
+    for job_id in waiting:
+        fetch(client, job_id)
+
+    bell = Bell(Settings(data_dir=data_dir))
+    eventually(lambda: not bell.is_ringing())
+    fetch(client, submit(client, "spot", clip))
