@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +10,7 @@ import typer
 from microexpr.app.cli.paths import writable
 from microexpr.app.cli.text import printable
 from microexpr.core.errors import Code, InputError
+from microexpr.core.files import drafted
 
 if TYPE_CHECKING:
     from microexpr.app.reports.page import Report
@@ -54,11 +54,9 @@ def check_target(
 
 @contextmanager
 def written(path: Path) -> Iterator[Path]:
-    """A place to write, which takes that of `path` only once it is whole."""
-    with TemporaryDirectory(prefix=".microexpr-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
+    """A draft of the file, which is announced once it has taken its place."""
+    with drafted(path) as draft:
         yield draft
-        draft.replace(path)
     typer.echo(printable(f"Wrote {path}"), err=True)
 
 

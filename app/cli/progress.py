@@ -40,11 +40,8 @@ class _Lines:
 
     def __init__(self) -> None:
         self._due = 0.0
-        self._start = (
-            "",
-            0,
-            0.0,
-        )  # the stage, and its steps done and the time when it was first seen
+        # The stage, with its steps done and the time when it was first seen.
+        self._start = "", 0, 0.0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         if done == 0 or stage != self._start[0]:
