@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from microexpr.app.problem import Problem
+from microexpr.app.server_paths import for_a_caller
 from microexpr.core.errors import Code, MicroexprError
 
 _MEDIA_TYPE = "application/problem+json"
@@ -38,10 +39,11 @@ def _answer(problem: Problem, headers: Mapping[str, str] | None = None) -> Respo
     return Response(problem.model_dump_json(), problem.status, headers, _MEDIA_TYPE)
 
 
-async def fault(_: Request, error: Exception) -> Response:
-    """The answer to an error in the work itself."""
+async def fault(request: Request, error: Exception) -> Response:
+    """The answer to an error in the work itself. Only the log has the server's paths."""
     problem = Problem.from_error(error)
     _log.info("%s: %s", problem.code, problem.detail)
+    problem = for_a_caller(problem, request.app.state.settings)
     retry = {"Retry-After": str(_RETRY_SECONDS)}
     return _answer(problem, retry if problem.status == HTTPStatus.SERVICE_UNAVAILABLE else None)
 

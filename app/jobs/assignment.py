@@ -10,6 +10,7 @@ from microexpr.app.jobs.jobs import Jobs
 from microexpr.app.jobs.queue import OutageError, Task
 from microexpr.app.jobs.records import Status
 from microexpr.app.problem import Problem
+from microexpr.app.server_paths import for_a_caller
 from microexpr.models.evaluation.work import Progress
 
 _SECONDS_BETWEEN_REPORTS = 0.5
@@ -62,4 +63,5 @@ class Assignment:
 
     def problem(self, error: Exception) -> Problem:
         problem = Problem.from_error(error)
-        return problem.model_copy(update={"detail": self.public(problem.detail)})
+        problem = problem.model_copy(update={"detail": self.public(problem.detail)})
+        return for_a_caller(problem, self.settings)

@@ -93,9 +93,6 @@ class JobFolder:
         """Where a result lies. A batch has a part for each clip, and the other kinds have one."""
         return self._results / f"{number}.json"
 
-    def count_parts(self) -> int:
-        return sum(1 for _ in self._results.glob("[0-9]*.json"))
-
     def keep_part(self, text: str, number: int = 0) -> None:
         with suppress(FileExistsError):
             write_atomically(self.part(number), text.encode(), overwrite=False)
@@ -107,8 +104,9 @@ class JobFolder:
             reason = f" {job.error.detail}" if job.error else ""
             detail = f"The job has no result, since its status is {job.status}.{reason}"
             raise InputError(Code.NO_RESULT, detail)
+        count = sum(1 for _ in self._results.glob("[0-9]*.json"))
         # If none is left the job was deleted this instant, as reading one will say.
-        return map(self._read_part, range(self.count_parts() or 1))
+        return map(self._read_part, range(count or 1))
 
     def result(self) -> Result:
         """Of any kind but a batch, whose clips are read one at a time from `parts`."""

@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from microexpr.app.jobs.folder import JobFolder
-from microexpr.app.jobs.records import Order
+from microexpr.app.jobs.records import JobKind, Order
 from microexpr.app.jobs.unpacking import unpack
+from microexpr.app.server_paths import renamed
 from microexpr.app.settings import Settings
 from microexpr.core.errors import Code, InputError
 
@@ -58,7 +59,7 @@ def open_inputs(folder: JobFolder, settings: Settings) -> Inputs:
         return _datasets(settings)
     root = _unpacked(folder)
     if not root.exists():
-        unpack(folder.upload, root, settings)
+        unpack(folder.upload, root, settings, lenient=folder.order.kind is JobKind.BATCH)
     return Inputs(root, "the ZIP")
 
 
@@ -74,12 +75,9 @@ def check_paths(order: Order, settings: Settings) -> None:
 
 
 def without_server_paths(text: str, folder: JobFolder, settings: Settings) -> str:
-    """The text, with each path as the caller knows it."""
-    roots = [_unpacked(folder), folder.path, settings.datasets_dir, settings.data_dir]
-    spellings = {str(each) for root in filter(None, roots) for each in (root, root.resolve())}
-    any_root = "|".join(map(re.escape, sorted(spellings - {"/"}, key=len, reverse=True)))
-    pattern = rf"(?<![\w./-])(?:{any_root})(?:(/)|(?![\w-]))"
-    return re.sub(pattern, lambda found: "" if found[1] else ".", text)
+    """The text, with each path among the job's inputs as the caller knows it."""
+    roots = [_unpacked(folder), folder.path, settings.datasets_dir]
+    return renamed(text, dict.fromkeys(roots, "."))
 
 
 def _unpacked(folder: JobFolder) -> Path:

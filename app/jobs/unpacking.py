@@ -1,6 +1,7 @@
 """Unpacking a ZIP of clips, within the limits, as plain files inside one folder."""
 
 import errno
+import json
 import shutil
 import zlib
 from contextlib import suppress
@@ -11,16 +12,21 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from microexpr.app.data_folder import require_room
 from microexpr.app.settings import Settings
 from microexpr.core.errors import Code, InputError
+from microexpr.core.files import write_atomically
 from microexpr.core.media.archive import read_directory
 
+_FAULTS = ".faults.json"
 _DEEPEST = 32
 _BLOCK_BYTES = 4096
 _NAMED_IN_UTF8 = 0x800
 _NAME_FAULTS = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EILSEQ)
 
 
-def unpack(path: Path, folder: Path, settings: Settings) -> None:
-    """The folder appears whole or not at all. Links and modes in the ZIP are ignored."""
+def unpack(path: Path, folder: Path, settings: Settings, *, lenient: bool = False) -> None:
+    """The folder appears at once or not at all. Links and modes in the ZIP are ignored.
+
+    If `lenient`, a member that can't be unpacked fails nothing, and `faults_of` tells of it.
+    """
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise _bad("The upload is not a ZIP. Put the clips, and any sheet, into one.")
@@ -37,14 +43,31 @@ def unpack(path: Path, folder: Path, settings: Settings) -> None:
     with ZipFile(path) as archive, TemporaryDirectory(dir=folder.parent) as staging:
         draft = Path(staging, folder.name)
         draft.mkdir()
+        faults = {}
         for member, place in members.items():
             path.stat()  # Cancelling the job deletes the ZIP, and so stops this.
-            _copy(archive, member, draft / place)
+            try:
+                _copy(archive, member, draft / place)
+            except InputError as error:
+                if not lenient:
+                    raise
+                faults[str(place)] = error.detail
+        if faults:
+            write_atomically(folder.with_name(_FAULTS), json.dumps(faults).encode())
         try:
             draft.rename(folder)
         except OSError:
             if not folder.exists():  # If it does, another worker was quicker.
                 raise
+
+
+def faults_of(folder: Path) -> dict[str, InputError]:
+    """By path, the members that `unpack` passed over. Each is there in part, or not at all."""
+    try:
+        details = json.loads(folder.with_name(_FAULTS).read_bytes())
+    except FileNotFoundError:
+        return {}
+    return {place: _bad(detail) for place, detail in details.items()}
 
 
 def _place(member: ZipInfo) -> PurePosixPath:
@@ -64,14 +87,16 @@ def _name(member: ZipInfo) -> str:
 
 
 def _copy(archive: ZipFile, member: ZipInfo, path: Path) -> None:
-    # zipfile can't bound the memory that bzip2 and LZMA take.
-    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise _unreadable(member)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        # zipfile stops at the size that the member declares, which is what was counted.
-        with archive.open(member) as packed, path.open("xb") as file:
-            shutil.copyfileobj(packed, file)
+        # The file is made first, so that a batch finds the clip that it is to fail.
+        with path.open("xb") as file:
+            # zipfile can't bound the memory that bzip2 and LZMA take.
+            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise _unreadable(member)
+            # zipfile stops at the size that the member declares, which is what was counted.
+            with archive.open(member) as packed:
+                shutil.copyfileobj(packed, file)
     except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error) as error:
         raise _unreadable(member) from error
     except OSError as error:

@@ -71,6 +71,15 @@ class ClipIndex:
         return [clip for clip in named if not _in_a_subjects_folder(clip, subject_keys)]
 
 
+def clip_of(file: PurePosixPath) -> PurePosixPath | None:
+    """By its name alone: the file if it is a clip, or its folder if it is a frame."""
+    if not all(map(_is_visible, file.parts)):
+        return None
+    if _FRAME_FILE.search(file.name):
+        return file.parent
+    return file if _CLIP_FILE.search(file.name) else None
+
+
 def _walk(folder: Path) -> Iterator[Clip]:
     seen = set()
     for root, subfolders, files in os.walk(folder, followlinks=True):

@@ -78,7 +78,9 @@ def test_missing_weights_are_explained_and_mended_without_a_restart(clips, tmp_p
 
     with in_process(settings) as client:
         eventually(lambda: "failed" in client.get("/readyz").json()["detail"])
-        assert "unreadable" in problem(client.get("/readyz"), 503, "unavailable")["detail"]
+        detail = problem(client.get("/readyz"), 503, "unavailable")["detail"]
+        assert "unreadable" in detail
+        assert str(tmp_path) not in detail
         problem(post_clip(client, clips / "still.mp4"), 503, "unavailable")
         assert client.get("/healthz").status_code == 200
 
@@ -95,3 +97,13 @@ def test_an_internal_fault_is_a_500_that_leaves_no_upload(clips, monkeypatch, ca
     assert "division" not in document["detail"]
     assert "ZeroDivisionError" in caplog.text
     assert list(Settings().uploads_dir.iterdir()) == []
+
+
+def test_only_the_log_says_where_the_data_folder_is(clips, caplog):
+    settings = Settings()
+    settings.data_dir.mkdir()
+    settings.uploads_dir.touch()
+    with caplog.at_level("INFO"), in_process(settings) as client:
+        detail = problem(post_clip(client, clips / "still.mp4"), 503, "unavailable")["detail"]
+    assert detail.startswith("Nothing more can be stored in $MICROEXPR_DATA_DIR/uploads (")
+    assert str(settings.uploads_dir) in caplog.text
