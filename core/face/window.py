@@ -73,9 +73,9 @@ def _shrunk(pixels: Tensor, factor: float) -> Tensor:
 
 
 def _stretched(crop: Tensor) -> Tensor | None:
-    ranked = np.sort(crop.numpy(), axis=None)
-    clipped = int(_CLIPPED_SHARE * len(ranked))
-    low, high = float(ranked[clipped]), float(ranked[-1 - clipped])
+    pixels = crop.numpy().ravel()
+    clipped = int(_CLIPPED_SHARE * len(pixels))
+    low, high = (float(np.partition(pixels, rank)[rank]) for rank in (clipped, -1 - clipped))
     if high - low < _LEAST_RANGE:
         return None
     return ((crop - low) / (high - low)).clamp_(0, 1)

@@ -1,7 +1,6 @@
 """Blurring, shrinking and sampling batches of images `(T, H, W)`.
 
-Pixel centres lie at integer coordinates. Filters treat a batch as the channels of one image,
-which the CPU runs several times faster than a batch of one-channel images.
+Pixel centres lie at integer coordinates.
 """
 
 import math
@@ -49,11 +48,15 @@ def shrink(images: Tensor, factor: int) -> Tensor:
 
 
 def halve(images: Tensor) -> Tensor:
-    """The next level of a pyramid: a binomial blur and every second pixel, in one pass."""
-    taps = (4 - torch.arange(-3, 4, 2, device=images.device, dtype=images.dtype).abs()) / 8
-    kernel = torch.outer(taps, taps).expand(len(images), 1, -1, -1)
-    padded = functional.pad(images[None], [1] * 4, mode="replicate")
-    return functional.conv2d(padded, kernel, stride=2, groups=len(images))[0]
+    """The next level of a pyramid: every second pixel under the binomial blur 1, 3, 3, 1."""
+
+    def halved(part: Tensor) -> Tensor:
+        part = functional.pad(part, [1] * 4, mode="replicate")
+        rows = (part[:, :-3:2] + part[:, 3::2]).add_(part[:, 1:-2:2] + part[:, 2:-1:2], alpha=3)
+        inner = rows[..., 1:-2:2] + rows[..., 2:-1:2]
+        return (rows[..., :-3:2] + rows[..., 3::2]).add_(inner, alpha=3).div_(64)
+
+    return in_cache(halved, images)
 
 
 def window(size: int, sigma: float, like: Tensor) -> Tensor:
@@ -89,23 +92,31 @@ def sample(images: Tensor, grid: Tensor) -> Tensor:
     )[:, 0]
 
 
-def patches(images: Tensor, corners: Tensor, size: int) -> Tensor:
-    """`(T, size², h, w)`: each image's squares with their first pixels at `corners (T, 2, h, w)`.
+def locate(corners: Tensor, shape: Sequence[int], size: int) -> tuple[Tensor, Tensor, Tensor]:
+    """For `patches`: squares with their first pixels at `corners (T, 2, N)`, kept in the image.
 
-    Squares stay inside the image. The pixels of one share their bilinear weights and most of
-    their neighbours, so this reads a third of what `sample` would.
+    Each is the flat index of a whole pixel, and the fractions right of it and below it.
     """
-    height, width = images.shape[1:]
-    x, y = corners.nan_to_num().flatten(2)[:, :, None, None].unbind(1)
+    height, width = shape[-2:]
+    x, y = corners.nan_to_num()[:, :, None, None].unbind(1)
     x, y = x.clamp(0, width - size - 1e-3), y.clamp(0, height - size - 1e-3)
     left, top = x.floor(), y.floor()
+    starts = torch.add(left, top, alpha=width).long()
+    return starts.expand(-1, size + 1, size + 1, -1), x - left, y - top
+
+
+def patches(images: Tensor, starts: Tensor, right: Tensor, down: Tensor) -> Tensor:
+    """`(T, size², N)`: each image's squares, as `locate` gives them.
+
+    The pixels of one share their bilinear weights and most of their neighbours, so this reads a
+    third of what `sample` would.
+    """
+    width, size = images.shape[2], starts.shape[1] - 1
     # A view of the square that starts at every pixel, so that one index fetches it whole.
     squares = images.flatten(1).unfold(1, (width + 1) * size + 1, 1).unfold(2, size + 1, width)
-    starts = torch.add(left, top, alpha=width).long().expand(-1, size + 1, size + 1, -1)
     around = squares.permute(0, 2, 3, 1).gather(3, starts)
-    rows = torch.lerp(around[:, :-1], around[:, 1:], y - top)
-    values = torch.lerp(rows[:, :, :-1], rows[:, :, 1:], x - left)
-    return values.reshape(len(images), size**2, *corners.shape[2:])
+    rows = torch.lerp(around[:, :-1], around[:, 1:], down)
+    return torch.lerp(rows[:, :, :-1], rows[:, :, 1:], right).flatten(1, 2)
 
 
 def sample_at(fields: Tensor, points: Tensor) -> Tensor:

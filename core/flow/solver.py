@@ -6,6 +6,7 @@ The unknowns of a cell are its motion and a change of brightness. Nothing here w
 device or depends on the data's values, and no frame affects another.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from microexpr.core.flow.filters import gradients, halve, in_cache, patches, shrink, window
+from microexpr.core.flow.filters import gradients, halve, in_cache, locate, patches, shrink, window
 from microexpr.core.instrument import Instrument
 
 CELL_PX = 4
@@ -43,51 +44,72 @@ class FlowSettings:
     prior_growth: float = 4.0  # from one level to the next coarser
     outlier: float = 0.1  # a residual beyond this, plus one pixel's worth, is an outlier
     influence: Influence = huber
+    read_share: float = 1  # of the finest cells: those that the mask weighs least are not read
 
 
 class _Level(Instrument):
     """What the reference fixes at one level of the pyramid.
 
-    Pixels are kept cell by cell, as `(..., 16, h, w)`.
+    Pixels are kept cell by cell, as `(..., 16, cells)`, for the cells that are read.
     """
 
     def __init__(self, reference: Tensor, mask: Tensor, settings: FlowSettings, index: int) -> None:
         super().__init__()
         self.cells = (reference.shape[1] // CELL_PX, reference.shape[2] // CELL_PX)
         self.down, self.across = (window(n, settings.window_cells, reference) for n in self.cells)
+        count = math.ceil(math.prod(self.cells) * (1 if index else settings.read_share))
+        self.reads_all = count == math.prod(self.cells)
+        self.order = _by_cell(mask).sum(0).topk(count).indices.sort().values
+
         x, y = (CELL_PX * torch.arange(n, device=reference.device) for n in self.cells[::-1])
-        self.corners = torch.stack(torch.meshgrid(x, y, indexing="xy")).to(reference) + _MARGIN_PX
-        self.reference, self.influence = _by_cell(reference), settings.influence
-        slopes = _by_cell(gradients(reference))
+        corners = torch.stack(torch.meshgrid(x, y, indexing="xy")).flatten(1).to(reference)
+        self.corners = self._read(corners) + _MARGIN_PX
+        self.reference, self.influence = self._read(_by_cell(reference)), settings.influence
+        slopes = self._read(_by_cell(gradients(reference)))
         self.limit = slopes.square().sum(1).sqrt_() + settings.outlier
         jacobian = torch.cat([slopes, -torch.ones_like(slopes[:, :1])], 1)
-        self.weighted = jacobian * (_by_cell(mask) / CELL_PX**2)
+        self.weighted = jacobian * (self._read(_by_cell(mask)) / CELL_PX**2)
         self.normal = self._pooled((self.weighted[:, :, None] * jacobian[:, None]).sum(3))
         pull = settings.prior * settings.prior_growth**index
         prior = reference.new_tensor([pull, pull, _BRIGHTNESS_PRIOR])
         self.prior = prior[:, None, None]
         self.inverse = _inverse_3x3(self.normal + prior.diag()[..., None, None])
 
+    def _read(self, by_cell: Tensor) -> Tensor:
+        if self.reads_all:
+            return by_cell
+        return by_cell.gather(-1, self.order.expand(*by_cell.shape[:-1], -1))
+
     def _pooled(self, by_cell: Tensor) -> Tensor:
-        return self.down @ by_cell @ self.across.T
+        """From values `(..., cells)` to the sum `(..., h, w)` under every cell's window."""
+        if not self.reads_all:
+            everywhere = by_cell.new_zeros(*by_cell.shape[:-1], math.prod(self.cells))
+            by_cell = everywhere.scatter(-1, self.order.expand_as(by_cell), by_cell)
+        return self.down @ torch.unflatten(by_cell, -1, self.cells) @ self.across.T
 
-    def moved(self, frames: Tensor, state: Tensor) -> Tensor:
-        """Each cell's pixels, from where its flow leads."""
-        padded = functional.pad(frames, [_MARGIN_PX] * 4, mode="replicate")
-        return patches(padded, self.corners + state[:, :2], CELL_PX)
+    def _places(self, state: Tensor) -> tuple[Tensor, ...]:
+        """Where the flow of `state (T, 3, cells)` leads, in frames with a margin."""
+        shape = [CELL_PX * count + 2 * _MARGIN_PX for count in self.cells]
+        return locate(self.corners + state[:, :2], shape, CELL_PX)
 
-    def _slopes(self, frames: Tensor, state: Tensor, *fixed: Tensor) -> Tensor:
-        """`(T, 3, h, w)`: the slope of each cell's own cost."""
-        reference, limit, weighted = fixed
-        residuals = self.moved(frames, state).sub_(reference).sub_(state[:, 2:])
+    def aligned(self, frames: Tensor, state: Tensor) -> Tensor:
+        """The frames, with each cell taken from where its flow leads. All cells must be read."""
+        moved = in_cache(_moved, frames, *self._places(state.flatten(2)))
+        return functional.pixel_shuffle(torch.unflatten(moved, -1, self.cells), CELL_PX)[:, 0]
+
+    def _slopes(self, frames: Tensor, *others: Tensor) -> Tensor:
+        """`(T, 3, cells)`: the slope of each cell's own cost."""
+        *places, brightness, reference, limit, weighted = others
+        residuals = _moved(frames, *places).sub_(reference).sub_(brightness)
         return (self.influence(residuals, limit)[:, None] * weighted).sum(2)
 
     def refine(self, frames: Tensor, state: Tensor, prior: Tensor) -> Tensor:
         """One Gauss–Newton step from `state (T, 3, h, w)`."""
+        own = self._read(state.flatten(2))
         fixed = (self.reference, self.limit, self.weighted)
         by_frame = (each.expand(len(frames), *each.shape[1:]) for each in fixed)
-        slope = self._pooled(in_cache(self._slopes, frames, state, *by_frame))
-        slope = torch.addcmul(slope, self.prior, state - prior)
+        slopes = in_cache(self._slopes, frames, *self._places(own), own[:, 2:], *by_frame)
+        slope = torch.addcmul(self._pooled(slopes), self.prior, state - prior)
         return state - (self.inverse * slope[:, None]).sum(2)
 
 
@@ -144,13 +166,17 @@ class FlowSolver(Instrument):
             for _ in range(iterations):
                 state = level.refine(images, state, prior)
             if level is self._levels[1]:
-                aligned = functional.pixel_shuffle(level.moved(images, state), CELL_PX)[:, 0]
+                aligned = level.aligned(images, state)
         return state[:, :2], aligned
 
 
+def _moved(frames: Tensor, *places: Tensor) -> Tensor:
+    return patches(functional.pad(frames, [_MARGIN_PX] * 4, mode="replicate"), *places)
+
+
 def _by_cell(images: Tensor) -> Tensor:
-    """From `(..., H, W)` to `(..., 16, h, w)`."""
-    return functional.pixel_unshuffle(images[..., None, :, :], CELL_PX)
+    """From `(..., H, W)` to `(..., 16, cells)`."""
+    return functional.pixel_unshuffle(images[..., None, :, :], CELL_PX).flatten(-2)
 
 
 def _inverse_3x3(matrices: Tensor) -> Tensor:

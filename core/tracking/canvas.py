@@ -70,8 +70,11 @@ class Canvas:
 
     def lattice(self, step_px: int) -> Floats:
         """`(H/step, W/step, 2)`: the centres of the canvas's square blocks, in face units."""
-        x, y = (np.arange(0, size, step_px) + (step_px - 1) / 2 for size in (WIDTH, HEIGHT))
-        return layout.transform(np.linalg.inv(self.face_to_canvas), np.stack(np.meshgrid(x, y), -1))
+        x, y = (
+            (np.arange(0, size, step_px) + (step_px - 1) / 2 - origin_px) / self.px_per_unit
+            for size, origin_px in zip((WIDTH, HEIGHT), self.face_to_canvas[:2, 2], strict=True)
+        )
+        return np.stack(np.meshgrid(x, y), -1)
 
     def grid(self, points: Floats) -> Tensor:
         """Points in face units, as the canvas's sampling coordinates."""

@@ -145,12 +145,11 @@ def crop_around(
         lambda part: blur(shrink(part.to(dtype), factor), passes), upload(cuts, canvas.device)
     )
     to_sums = _to_blocks(low + factor * passes / 2, factor)
-    # Once blurred, every second pixel is enough for the small copy.
-    coarser = max(1, round(_STEPS[-1][0] * usual / factor / 2))
-    small = shrink(sums[:, ::2, ::2].float(), coarser)
-    return Crop(
-        sums, 4**passes, to_sums, small, _to_blocks(np.full(2, -0.5), 2 * coarser) @ to_sums
-    )
+    # Once blurred, four samples are enough for each pixel of the small copy.
+    stride = max(1, round(_STEPS[-1][0] * usual / factor / 2))
+    small = shrink(sums[:, ::stride, ::stride].float(), 2)
+    to_small = _to_blocks(np.full(2, (1 - stride) / 2), 2 * stride) @ to_sums
+    return Crop(sums, 4**passes, to_sums, small, to_small)
 
 
 def _to_blocks(corner: Floats, size: int) -> Floats:

@@ -20,6 +20,7 @@ from microexpr.core.tracking.relay import pulled_back
 from microexpr.core.tracking.shading import Shading
 
 PAPER_FLOW = FlowSettings(iterations=(2, 3, 4, 4), influence=hampel, outlier=0.2)
+_SKIN_FLOW = FlowSettings(read_share=0.75)  # a face covers up to 73% of the canvas's cells
 
 
 class Reading(NamedTuple):
@@ -50,19 +51,20 @@ class Reader(Instrument):
             )[0, 0]
             for mask in (canvas.skin, canvas.steady_skin)
         )
-        self._weights = (steady / steady.sum()).flatten()
-        relative = reference.flatten() / (reference.flatten() @ self._weights + 1e-6)
-        self._contrast = ((relative - 1).square() @ self._weights).sqrt().clamp(min=0.02)
-        first = self._levelled(reference[None])
+        weights = canvas.tensor(canvas.steady_skin).flatten()
+        self._weights = weights / weights.sum()
+        relative = reference / self._brightness(halve(reference[None]))[0]
+        variance = ((relative - 1).square() * steady).sum() / steady.sum()
+        self._contrast = variance.sqrt().clamp(min=0.02)
+        first, half = self._levelled(reference[None], halve(reference[None]))
         matched = texture(first) if method.texture_flow else first
         if method.texture_flow:
             self._solver = FlowSolver(matched, PAPER_FLOW)
         else:
             # Coarse levels steer whole neighbourhoods, so a blink is kept out of them.
-            self._solver = FlowSolver(matched, masks=[skin, skin, steady, steady])
+            self._solver = FlowSolver(matched, _SKIN_FLOW, [skin, skin, steady, steady])
         self._appearance, self._shading = Appearance(canvas, halve(matched)), Shading(canvas)
-        half = halve(first)[0]
-        self._eyes, self._lbp = Eyes(canvas, half), LbpCurves(canvas, half)
+        self._eyes, self._lbp = Eyes(canvas, half[0]), LbpCurves(canvas, half[0])
         self._points = canvas.grid(padded(canvas.points))
         self._units_per_px = canvas.tensor(np.array(1 / canvas.px_per_unit))
         self._landmark_rows = canvas.landmark_rows
@@ -72,18 +74,22 @@ class Reader(Instrument):
         if method.lbp_follows_landmarks:
             self._spread = _spread_of_landmarks(canvas)
 
-    def _levelled(self, images: Tensor) -> Tensor:
-        """Each frame with the reference's brightness, which undoes flicker, at unit contrast."""
-        level = (images.flatten(1) @ self._weights + 1e-6) * self._contrast
-        return (images / level[:, None, None]).sub_(1 / self._contrast)
+    def _brightness(self, halves: Tensor) -> Tensor:
+        return (halves.flatten(1) @ self._weights + 1e-6)[:, None, None]
+
+    def _levelled(self, images: Tensor, halves: Tensor) -> tuple[Tensor, Tensor]:
+        """Both sizes with the reference's brightness, which undoes flicker, at unit contrast."""
+        gain = 1 / (self._brightness(halves) * self._contrast)
+        return images * gain, halves * gain
 
     def _motion(self, cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         flow = sample_at(cells, self._points).contiguous() * self._units_per_px
         return flow, *self._head(flow)
 
     def __call__(self, images: Tensor) -> Reading:
-        frames = self._levelled(images)
-        halves = halve(frames)
+        halves = halve(images)
+        shading = self._shading(halves)
+        frames, halves = self._levelled(images, halves)
         matched = (texture(frames),) if self._method.texture_flow else (frames, halves)
         cells, aligned = self._solver(*matched)
         likeness, appearance = self._appearance(aligned)
@@ -91,7 +97,7 @@ class Reader(Instrument):
         shifts = None
         if self._method.lbp_follows_landmarks:
             shifts = torch.einsum("tkc,chwk->tchw", flow[:, self._landmark_rows], self._spread)
-        looks = self._lbp(halves, shifts), appearance, self._eyes(halves), self._shading(images)
+        looks = self._lbp(halves, shifts), appearance, self._eyes(halves), shading
         return Reading(flow, own_flow, turn, *looks, halves, cells, likeness)
 
     def revise(self, reading: Reading, rows: list[int]) -> None:

@@ -4,11 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from microexpr.core.flow.filters import shrink
 from microexpr.core.instrument import Instrument
 from microexpr.core.tracking.canvas import Canvas
 
-_BLOCK_PX = 8
 _BANDS = [0.1, 0.8]  # face units down from the eyes: they part forehead, cheeks and jaw
 
 
@@ -17,12 +15,11 @@ class Shading(Instrument):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
-        x, y = canvas.lattice(_BLOCK_PX).reshape(-1, 2).T
+        x, y = canvas.lattice(2).reshape(-1, 2).T
         parts = np.eye(6)[2 * np.digitize(y, _BANDS) + (x > 0)]
-        skin = shrink(canvas.tensor(canvas.steady_skin), _BLOCK_PX // 2).reshape(-1, 1)
-        weights = canvas.tensor(parts) * skin
+        weights = canvas.tensor(parts * canvas.steady_skin.reshape(-1, 1))
         self._weights = weights / weights.sum(0).clamp(min=1e-6)
 
-    def __call__(self, images: Tensor) -> Tensor:
-        """`(T, 6)`, as logarithms, so that a difference is a share of the brightness."""
-        return torch.log1p(shrink(images, _BLOCK_PX).flatten(1) @ self._weights)
+    def __call__(self, halves: Tensor) -> Tensor:
+        """`(T, 6)` of half-size frames, as logarithms, so that a difference is a share."""
+        return torch.log1p(halves.flatten(1) @ self._weights)
