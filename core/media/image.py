@@ -72,6 +72,7 @@ def read_pixels(image: ImageFile, limits: Limits) -> Pixels:
             Code.UNDECODABLE,
             "The images hold signed, 32-bit or floating-point values. Save them as 8 or 16 bit.",
         )
+    image.draft("L", None)  # a JPEG stores its luma, so its colours needn't be decoded
     image.load()
     upright = ImageOps.exif_transpose(image)
     if upright.mode.startswith("I;16"):

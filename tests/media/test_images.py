@@ -7,6 +7,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 from microexpr.core.limits import Limits
 from tests.media import files
@@ -74,6 +75,13 @@ def test_every_page_of_a_tiff_is_turned_once(path, orientation, compression):
     tags = {ORIENTATION: orientation}
     write_tiff(path, STORED_AS[orientation], tiffinfo=tags, compression=compression)
     np.testing.assert_array_equal(read(path, fps=25).pixels, FRAMES)
+
+
+def test_a_colour_jpeg_gives_the_grey_of_its_lossless_copy(path):
+    photograph = image_bytes(data.astronaut(), ".jpg", quality=90)
+    copy = image_bytes(np.array(Image.open(io.BytesIO(photograph))), ".png")
+    own, copied = read(write_zip(path, {"1.jpg": photograph, "2.png": copy}), fps=25).pixels
+    assert np.abs(own.astype(int) - copied).mean() < 0.1
 
 
 @pytest.mark.parametrize("mode", ["P", "LA", "RGBA", "CMYK"])
