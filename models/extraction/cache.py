@@ -4,7 +4,6 @@ import hashlib
 import io
 import zlib
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from zipfile import BadZipFile
@@ -75,7 +74,7 @@ class FeatureCache:
     """Processes may share the folder, and it may be deleted between runs."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder / code_fingerprint()
+        self._folder = folder / _FINGERPRINT
 
     def entry(self, content_sha256: str, options: Options) -> Entry:
         """Where that clip's measurements are, or will be."""
@@ -83,7 +82,6 @@ class FeatureCache:
         return Entry(self._folder / key.hexdigest()[:32])
 
 
-@cache
 def code_fingerprint() -> str:
     """Changes with any code that measures, released or not, and with the libraries under it."""
     own = Path(models.__file__).parent
@@ -92,3 +90,7 @@ def code_fingerprint() -> str:
     for path in [*sources, *sorted((own / "extraction").glob("*.py"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+# Taken as the code is loaded. Later the files may be a newer release's, while the old code runs on.
+_FINGERPRINT = code_fingerprint()

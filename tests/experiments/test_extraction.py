@@ -1,6 +1,8 @@
 """Measuring a dataset, and its cache."""
 
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -59,10 +61,22 @@ def test_a_damaged_entry_is_measured_again(dataset, engine, cache, tmp_path, nam
 def test_a_change_to_the_measuring_code_starts_a_new_cache(monkeypatch, tmp_path):
     copy = shutil.copytree(core.__path__[0], tmp_path / "core")
     monkeypatch.setattr(core, "__file__", str(copy / "__init__.py"))
-    before = code_fingerprint.__wrapped__()
+    before = code_fingerprint()
     with (copy / "flow" / "solver.py").open("a") as file:
         file.write("\nSTEPS = 2\n")
-    assert code_fingerprint.__wrapped__() != before
+    assert code_fingerprint() != before
+
+
+def test_a_process_whose_code_is_replaced_under_it_keeps_to_the_old_cache(tmp_path):
+    script = f"""
+import pathlib
+from microexpr.core.options import Options
+from microexpr.models.extraction.cache import FeatureCache
+pathlib.Path.read_bytes = lambda _: b"a newer release"
+print(FeatureCache(pathlib.Path({str(tmp_path)!r})).entry("", Options()).folder)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.strip() == str(FeatureCache(tmp_path).entry("", Options()).folder)
 
 
 def test_an_interrupted_run_keeps_its_work_and_the_next_accounts_for_every_row(
