@@ -9,7 +9,8 @@ from microexpr.app.cli.exports import Exports, Folder, Formats, Overwrite
 from microexpr.app.cli.fields import expand_options
 from microexpr.app.cli.inputs import for_each
 from microexpr.app.cli.output import print_result
-from microexpr.app.cli.pages import OverlayPath, ReportPath, check_target, write_report, written
+from microexpr.app.cli.pages import OverlayPath, ReportPath, check_target, write_report
+from microexpr.app.cli.paths import written
 from microexpr.core.options import Options
 
 

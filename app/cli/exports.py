@@ -56,4 +56,6 @@ class Exports:
             self._path(source, form).write_bytes(export(result, form, source))
 
     def _path(self, source: Path, form: Format) -> Path:
-        return self._folder / (source.absolute().stem + form.suffix)
+        # What follows a dot in a folder's name, as in `spNo.1_a_355`, is no extension.
+        name = source.absolute().name if source.is_dir() else source.stem
+        return self._folder / (name + form.suffix)

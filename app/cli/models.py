@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from microexpr.app.cli.output import AsJson, print_result, print_sections
-from microexpr.app.cli.paths import writable
+from microexpr.app.cli.paths import writable, written
 
 if TYPE_CHECKING:
     from microexpr.models.card import Card
@@ -60,8 +60,8 @@ def export(
     ],
 ) -> None:
     """Write a model as one file, which holds its training vectors."""
-    output.write_bytes(model_store().export(name))
-    typer.echo(f"Wrote {output}", err=True)
+    with written(output) as draft:
+        draft.write_bytes(model_store().export(name))
 
 
 @models.command("import")

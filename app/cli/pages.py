@@ -1,16 +1,13 @@
 """The options by which a command writes something to look at: a report, or a video."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from microexpr.app.cli.paths import writable
-from microexpr.app.cli.text import printable
+from microexpr.app.cli.paths import writable, written
 from microexpr.core.errors import Code, InputError
-from microexpr.core.files import drafted
 
 if TYPE_CHECKING:
     from microexpr.app.reports.page import Report
@@ -50,14 +47,6 @@ def check_target(
     else:
         return
     raise InputError(Code.BAD_OPTION, detail, option)
-
-
-@contextmanager
-def written(path: Path) -> Iterator[Path]:
-    """A draft of the file, which is announced once it has taken its place."""
-    with drafted(path) as draft:
-        yield draft
-    typer.echo(printable(f"Wrote {path}"), err=True)
 
 
 def write_report(path: Path, report: "Report") -> None:

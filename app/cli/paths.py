@@ -1,9 +1,13 @@
-"""Checking where a command will write, before it does its work."""
+"""Where a command writes: checked before it does its work, and written whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
+
+from microexpr.app.cli.text import printable
+from microexpr.core.files import drafted
 
 
 def writable(*suffixes: str) -> Callable[[Path | None], Path | None]:
@@ -21,3 +25,11 @@ def writable(*suffixes: str) -> Callable[[Path | None], Path | None]:
         return path
 
     return check
+
+
+@contextmanager
+def written(path: Path) -> Iterator[Path]:
+    """A draft of the file, which is announced once it has taken its place."""
+    with drafted(path) as draft:
+        yield draft
+    typer.echo(printable(f"Wrote {path}"), err=True)

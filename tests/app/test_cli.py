@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import microexpr
 from microexpr.app.cli import main
@@ -73,6 +74,15 @@ def test_a_bad_clip_keeps_its_line_and_does_not_stop_the_others(run, clips):
     failed, analysed = map(json.loads, out.splitlines())
     assert (status, failed["code"], analysed["clip"]["frames"]) == (1, "not_found", 12)
     assert err.count("\n") == 1
+
+
+def test_the_exports_of_a_folder_keep_the_whole_of_its_name(run, smile_frames, tmp_path):
+    folder = tmp_path / "spNo.1_a_355"
+    folder.mkdir()
+    for number in range(2):
+        Image.fromarray(smile_frames[0]).save(folder / f"{number}.png")
+    assert run("analyze", folder, "--fps=30", "--export=vtt", "--out", tmp_path)[0] == 0
+    assert (tmp_path / "spNo.1_a_355.vtt").is_file()
 
 
 def test_landmarks_come_as_json_or_as_a_file(run, clips, tmp_path):
