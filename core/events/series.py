@@ -43,15 +43,21 @@ def frame_noise(series: Floats) -> Floats:
     frames no movement is smooth, so there the quiet columns speak for the rest.
     """
     flat = series.reshape(len(series), -1)
-    is_new = np.append(True, np.median(np.abs(np.diff(flat, axis=0)), 1) > _REPEATED)
+    is_new = np.append(True, _median(np.abs(np.diff(flat, axis=0)).T) > _REPEATED)
     series = series[is_new]
     order = min(3, len(series) - 1)
     if order == 0:
         return np.zeros(series.shape[1:], series.dtype)
     steps = np.abs(np.diff(series, order, axis=0))
-    median = np.median(steps[:: max(1, len(steps) // 200)], axis=0)
+    median = _median(steps[:: max(1, len(steps) // 200)])
     noise = median / (0.6745 * math.sqrt(math.comb(2 * order, order)))
     if len(series) < _FEW_FRAMES:
         noise = np.minimum(noise, 4 * np.quantile(noise, 0.3))
     # Averaging over copies gains nothing, so each frame counts as that much noisier.
     return np.asarray(noise / math.sqrt(is_new.mean()))
+
+
+def _median(values: Floats) -> Floats:
+    """Along the first axis. For so few values, sorting is several times faster than `np.median`."""
+    ranked = np.sort(values, 0)
+    return np.asarray((ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2)

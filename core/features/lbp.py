@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from microexpr.core.anatomy.layout import transform
 from microexpr.core.anatomy.regions import area_membership, lips_polygon
-from microexpr.core.flow.filters import unit_grid
+from microexpr.core.flow.filters import resize, unit_grid
 from microexpr.core.instrument import Instrument
 from microexpr.core.records import Floats, Integers
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
@@ -108,7 +108,7 @@ class LbpCurves(Instrument):
     def _histograms(self, frames: Tensor, shifts: Tensor | None) -> Tensor:
         codes = lbp_codes(frames)
         if shifts is not None:
-            shifts = functional.interpolate(shifts, codes.shape[1:], mode="bilinear")
+            shifts = resize(shifts, codes.shape[1:])
             grid = (unit_grid(codes.shape, frames) + shifts).permute(0, 2, 3, 1)
             codes = functional.grid_sample(codes[:, None].float(), grid, "nearest", "border", False)
         slots = self._bins.expand(len(frames), -1).gather(1, codes.long().flatten(1))

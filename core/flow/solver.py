@@ -14,7 +14,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from microexpr.core.flow.filters import gradients, halve, in_cache, locate, patches, shrink, window
+from microexpr.core.flow.filters import (
+    gradients,
+    halve,
+    in_cache,
+    locate,
+    patches,
+    resize,
+    shrink,
+    window,
+)
 from microexpr.core.instrument import Instrument
 
 CELL_PX = 4
@@ -95,7 +104,9 @@ class _Level(Instrument):
     def aligned(self, frames: Tensor, state: Tensor) -> Tensor:
         """The frames, with each cell taken from where its flow leads. All cells must be read."""
         moved = in_cache(_moved, frames, *self._places(state.flatten(2)))
-        return functional.pixel_shuffle(torch.unflatten(moved, -1, self.cells), CELL_PX)[:, 0]
+        # This takes a third of the time of `pixel_shuffle`.
+        by_place = moved.view(len(frames), CELL_PX, CELL_PX, *self.cells).permute(0, 3, 1, 4, 2)
+        return by_place.reshape(len(frames), *(CELL_PX * count for count in self.cells))
 
     def _slopes(self, frames: Tensor, *others: Tensor) -> Tensor:
         """`(T, 3, cells)`: the slope of each cell's own cost."""
@@ -161,7 +172,7 @@ class FlowSolver(Instrument):
         state = frames.new_zeros(len(frames), 3, *self._levels[-1].cells)
         stages = zip(self._levels, self._pyramid(frames, halves), self._iterations, strict=True)
         for level, images, iterations in reversed(list(stages)):
-            prior = state = functional.interpolate(state, level.cells, mode="bilinear")
+            prior = state = resize(state, level.cells)
             state[:, :2] *= 2
             for _ in range(iterations):
                 state = level.refine(images, state, prior)

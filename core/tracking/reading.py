@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from microexpr.core.features.lbp import LbpCurves
-from microexpr.core.flow.filters import halve, sample_at
+from microexpr.core.flow.filters import halve, resize, sample_at
 from microexpr.core.flow.solver import FlowSettings, FlowSolver, hampel
 from microexpr.core.flow.texture import texture
 from microexpr.core.instrument import Instrument
@@ -46,9 +45,7 @@ class Reader(Instrument):
         super().__init__()
         self.settings = self._method = method
         skin, steady = (
-            functional.interpolate(
-                canvas.tensor(mask)[None, None], (HEIGHT, WIDTH), mode="bilinear"
-            )[0, 0]
+            resize(canvas.tensor(mask)[None, None], (HEIGHT, WIDTH))[0, 0]
             for mask in (canvas.skin, canvas.steady_skin)
         )
         weights = canvas.tensor(canvas.steady_skin).flatten()

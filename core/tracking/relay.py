@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from microexpr.core.flow.filters import unit_grid
+from microexpr.core.flow.filters import resize, unit_grid
 from microexpr.core.flow.solver import CELL_PX, FlowSettings, FlowSolver
 from microexpr.core.tracking.canvas import HEIGHT, WIDTH, Canvas
 
@@ -19,7 +19,7 @@ _STEP_FLOW = FlowSettings(iterations=(2, 4, 4), prior=1e-3, prior_growth=1)
 
 def pulled_back(fields: Tensor, flow: Tensor) -> Tensor:
     """Fields `(T, C, h, w)` over the canvas, read where `flow`, in canvas pixels, leads."""
-    flow = functional.interpolate(flow, fields.shape[2:], mode="bilinear")
+    flow = resize(flow, fields.shape[2:])
     x, y = unit_grid(fields.shape, flow)
     grid = torch.stack([x + flow[:, 0] * (2 / WIDTH), y + flow[:, 1] * (2 / HEIGHT)], -1)
     return functional.grid_sample(fields, grid, padding_mode="border", align_corners=False)
@@ -44,8 +44,8 @@ class Relay:
             earlier = torch.cat([last_half[None], halves[:-1]])[rows]
             steps = 2 * FlowSolver(earlier, _STEP_FLOW, self._masks)(halves[rows])[0]
             cells = (HEIGHT // CELL_PX, WIDTH // CELL_PX)
-            steps = functional.interpolate(steps, cells, mode="bilinear")
-            shares = functional.interpolate(likeness[rows, None], cells, mode="bilinear")
+            steps = resize(steps, cells)
+            shares = resize(likeness[rows, None], cells)
             shares = ((_MATCHED - shares) / (_MATCHED - _LOST)).clamp(0, 1)
             for row, step, share in zip(rows, steps, shares, strict=True):
                 before = flow[row - 1] if row else last_flow
