@@ -5,10 +5,10 @@ import os
 import socket
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Generator
 from contextlib import suppress
 from pickle import UnpicklingError
-from queue import Empty, SimpleQueue
 from typing import Any
 
 from microexpr.core.errors import Code, InputError, SetupError
@@ -54,14 +54,15 @@ class Pool:
     """It grows to the most tasks that ever ran at once. Threads may share it."""
 
     def __init__(self) -> None:
-        # Unlike a lock, this is safe when the garbage collector closes a task.
-        self._idle: SimpleQueue[_Decoder] = SimpleQueue()
+        # Unlike a lock, this is safe when the garbage collector closes a task. The decoder that
+        # came back last is lent first, as its memory is warm.
+        self._idle: deque[_Decoder] = deque()
 
     def prepare(self, count: int) -> None:
         """Start decoders ahead of need, or raise a `SetupError`."""
         for decoder in [self._take() for _ in range(count)]:
             decoder.wait_until_ready()
-            self._idle.put(decoder)
+            self._idle.append(decoder)
 
     def run(self, task: Task, patience_seconds: float) -> Generator[Any]:
         """The task's items, made in a decoder. A crash or too long a silence is an `InputError`."""
@@ -85,19 +86,21 @@ class Pool:
         finally:
             if end is None:
                 decoder.close()
-            self._idle.put(decoder if end else _Decoder())
+                self._idle.appendleft(_Decoder())
+            else:
+                self._idle.append(decoder)
         if isinstance(end, Exception):
             raise end
 
     def close(self) -> None:
         """End the idle decoders."""
-        with suppress(Empty):
+        with suppress(IndexError):
             while True:
-                self._idle.get_nowait().close()
+                self._idle.pop().close()
 
     def _take(self) -> _Decoder:
-        with suppress(Empty):
-            while (decoder := self._idle.get_nowait()).process.poll() is not None:
+        with suppress(IndexError):
+            while (decoder := self._idle.pop()).process.poll() is not None:
                 decoder.close()
             return decoder
         return _Decoder()
