@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 
 import numpy as np
 
@@ -34,6 +34,8 @@ OURS = "microexpr"
 # Each frame is measured against the first alone, so a slow flow can be judged on a sample of the
 # frames. Fewer clips would not do, as a pipeline's error differs fourfold from clip to clip.
 FRAME_STEPS = {"RLOF": 5, "TV-L1": 16}
+# Before every turn. After some flows, idle threads spin for 0.1 s, on the next method's time.
+PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ PEERS: dict[str, Method] = {
 
 def trial(method: Method, clip: Clip) -> tuple[int, float, float, float]:
     """The frames measured, their number a second, the mean squared error and the size."""
+    sleep(PAUSE_SECONDS)
     start = perf_counter()
     curves = method(clip)
     seconds, frames = perf_counter() - start, curves.frames
