@@ -130,7 +130,7 @@ def lips_polygon(landmarks: Floats) -> Floats:
 def area_membership() -> Floats:
     """`(len(AREAS), 37)`: which of the 36 regions, and then the lips, make up each area."""
     parts = [*_AREA_REGIONS.values(), (37,)]
-    return np.array([np.isin(np.arange(1, 38), numbers) for numbers in parts], float)
+    return np.array([[part in numbers for part in range(1, 38)] for numbers in parts], float)
 
 
 def region_samples(polygons: Floats, count: int) -> Floats:

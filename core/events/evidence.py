@@ -59,7 +59,7 @@ class Evidence:
         least = max(_FLOOR, _FLOOR_PX / measurement.px_per_unit)
         self.floor = least**2 + _SMOOTH_SKIN**2 * self._smoothness
         self._prejudice = (1 + _IMMOBILE * (1 - canvas.mobility) ** 2)[:, None]
-        depth = _DEPTH + _DEPTH_AT_RIM * np.exp(-canvas.depth_in_skin(sites) / 0.15)
+        depth = _DEPTH + _DEPTH_AT_RIM * np.exp(-canvas.sites_from_rim / 0.15)
         tug = _BLINK_TUG * np.exp(-from_eyes / 0.2)
         couplings = [depth[:, None] ** 2, _CODEC_LAG**2 * self._smoothness, tug[:, None] ** 2]
         self._couplings = np.stack(np.broadcast_arrays(*couplings, self.lids[:, None] * 1.0))

@@ -1,6 +1,7 @@
 """A face in one image: its 66 landmarks and what follows from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -60,12 +61,12 @@ class Face:
             raise _refusal("the mouth is not below the eyes, or left and right are swapped")
         return face
 
-    @property
+    @cached_property
     def eye_centres(self) -> Floats:
         """`(2, 2)`: the eye on the image's left, then the other."""
         return np.asarray(self.landmarks[_EYES].mean(axis=1))
 
-    @property
+    @cached_property
     def interocular_px(self) -> float:
         """The distance between the eyes' centres."""
         left, right = self.eye_centres

@@ -8,7 +8,6 @@ sliding along an edge, follows its neighbours, while a well-seen one goes its ow
 
 import numpy as np
 
-from microexpr.core.anatomy.actions import action_fields
 from microexpr.core.anatomy.layout import squared_distances
 from microexpr.core.records import Floats
 
@@ -17,25 +16,25 @@ _SMOOTH_REACH = 0.25  # face units
 _EVIDENCE = 2e4  # turns a normal matrix into a precision on that scale
 
 
-def shape_covariance(landmarks: Floats) -> Floats:
+def shape_covariance(landmarks: Floats, actions: Floats) -> Floats:
     """The point-distribution model `(132, 132)`, whose eigenvectors are its modes.
 
-    It varies by each facial action on each side alone, by any smooth warp, and a little by each
+    It varies by each of the `actions (..., 66, 2)` alone, by any smooth warp, and a little by each
     landmark on its own.
     """
-    actions = action_fields(landmarks, landmarks).reshape(-1, landmarks.size)
+    actions = actions.reshape(-1, landmarks.size)
     squared = squared_distances(landmarks, landmarks)
     free = _SMOOTH * np.exp(-0.5 * squared / _SMOOTH_REACH**2) + _OWN * np.eye(len(landmarks))
     return np.asarray(_ACTIONS * actions.T @ actions + np.kron(free, np.eye(2)))
 
 
-def fit_shapes(landmarks: Floats, responses: Floats, information: Floats) -> Floats:
+def fit_shapes(covariance: Floats, responses: Floats, information: Floats) -> Floats:
     """The most probable displacements `(T, 66, 2)`, given the patches' `responses (T, 66, 2)`.
 
     `information (66, 2, 2)` is the sharpness of each response.
     """
-    size = landmarks.size
-    precision = np.einsum("kl,kij->kilj", np.eye(len(landmarks)), _EVIDENCE * information)
-    gain = shape_covariance(landmarks) @ precision.reshape(size, size)
+    size = len(covariance)
+    precision = np.einsum("kl,kij->kilj", np.eye(len(information)), _EVIDENCE * information)
+    gain = covariance @ precision.reshape(size, size)
     fit = np.linalg.solve(gain + np.eye(size), gain)
     return np.asarray((responses.reshape(-1, size) @ fit.T).reshape(responses.shape))

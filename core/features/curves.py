@@ -6,7 +6,7 @@ import torch
 from microexpr.core.anatomy.layout import OUTER_LIPS
 from microexpr.core.anatomy.regions import AREAS, LID_REGIONS, area_membership
 from microexpr.core.events.series import bridged, frame_noise, smoothed
-from microexpr.core.features.clm import fit_shapes
+from microexpr.core.features.clm import fit_shapes, shape_covariance
 from microexpr.core.features.mdmo import main_directions, mean_polar, normalised
 from microexpr.core.measurement import Measurement
 from microexpr.core.records import Flags, Floats
@@ -31,7 +31,8 @@ class Features:
         self._samples = measurement.flow[:, canvas.region_rows].reshape(len(blinking), 36, -1, 2)
         self.main_px = self._main_directions_px(slice(0, len(blinking)), None)
         information = measurement.information[canvas.landmark_rows]
-        shapes = fit_shapes(canvas.landmarks, measurement.responses, information)
+        covariance = shape_covariance(canvas.landmarks, canvas.landmark_actions)
+        shapes = fit_shapes(covariance, measurement.responses, information)
         self.landmarks_px = self._smoothed(shapes) * px_per_unit
 
         noise = np.linalg.norm(frame_noise(self.main_px[measurement.measured]), axis=1)

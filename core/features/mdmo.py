@@ -23,7 +23,7 @@ def main_directions(flow: Tensor) -> Tensor:
     larger mean wins, which treats a face and its mirror image alike.
     """
     x, y = (axis.contiguous() for axis in flow.unbind(-1))
-    bins = (torch.atan2(y, x).nan_to_num_() * (BINS / (2 * math.pi))).round_().long() % BINS
+    bins = (torch.atan2(y, x).nan_to_num_() * (BINS / (2 * math.pi))).round_().long() & (BINS - 1)
     counts, sums_x, sums_y = (
         x.new_zeros(*x.shape[:-1], BINS).scatter_add_(-1, bins, values)
         for values in (torch.ones_like(x), x, y)

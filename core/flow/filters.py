@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_CACHED_PIXELS = 2**17
+_CACHED_BYTES = 2**19
 
 
 def in_cache(work: Callable[..., Tensor], images: Tensor, *others: Tensor) -> Tensor:
@@ -19,7 +19,7 @@ def in_cache(work: Callable[..., Tensor], images: Tensor, *others: Tensor) -> Te
 
     Sampling is twice as fast from an image that the step before has left in the core's cache.
     """
-    count = max(1, _CACHED_PIXELS // math.prod(images.shape[1:]))
+    count = max(1, _CACHED_BYTES // (math.prod(images.shape[1:]) * images.element_size()))
     if not images.is_cpu or len(images) <= count:
         return work(images, *others)
     parts = zip(*(torch.split(batch, count) for batch in (images, *others)), strict=True)

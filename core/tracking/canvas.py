@@ -57,7 +57,8 @@ class Canvas:
 
         steps = (np.arange(-30, 30) + 0.5) * _SITE_SPACING
         lattice = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2)
-        self.sites = lattice[self.depth_in_skin(lattice) > 0.1]
+        from_rim = self.depth_in_skin(lattice)
+        self.sites, self.sites_from_rim = lattice[from_rim > 0.1], from_rim[from_rim > 0.1]
         samples = region_samples(self.polygons, REGION_SAMPLES).reshape(-1, 2)
         self.points = np.concatenate([self.landmarks, self.sites, samples])
         self.landmark_rows = slice(66)
@@ -113,10 +114,19 @@ class Canvas:
             return generic_depth(self.landmarks, self.points)
         return mesh_depth(self.face.surface, self.source_to_face, self.points)
 
-    @cached_property
+    @property
     def actions(self) -> Floats:
         """`(units, 2, sites, 2)`: each action on each side, at the sites."""
-        return action_fields(self.landmarks, self.sites)
+        return self._actions[:, :, self.site_rows]
+
+    @property
+    def landmark_actions(self) -> Floats:
+        """`(units, 2, 66, 2)`: the same at the landmarks."""
+        return self._actions[:, :, self.landmark_rows]
+
+    @cached_property
+    def _actions(self) -> Floats:
+        return action_fields(self.landmarks, self.points[: self.site_rows.stop])
 
     @cached_property
     def mobility(self) -> Floats:

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from skimage import data, feature, measure
 
+from microexpr.core.anatomy.actions import action_fields
 from microexpr.core.anatomy.layout import MIRROR
 from microexpr.core.anatomy.regions import region_polygons, region_samples
-from microexpr.core.features.clm import fit_shapes
+from microexpr.core.features.clm import fit_shapes, shape_covariance
 from microexpr.core.features.lbp import difference, lbp_codes, uniform_bins
 from microexpr.core.features.mdmo import main_directions, mean_polar, normalised
 from microexpr.core.tracking.head_motion import affine_alignment
@@ -84,7 +85,8 @@ def test_in_the_clm_a_blind_landmark_follows_its_neighbours_and_the_other_side_s
     responses, information = np.zeros((1, 66, 2)), np.tile(0.1 * np.eye(2), (66, 1, 1))
     responses[0, 17:22, 1] = -1
     responses[0, 19], information[19] = 5, 0
-    fitted = fit_shapes(landmarks, responses, information)[0]
+    covariance = shape_covariance(landmarks, action_fields(landmarks, landmarks))
+    fitted = fit_shapes(covariance, responses, information)[0]
     np.testing.assert_allclose(fitted[17:22], np.tile([0, -1], (5, 1)), atol=0.2)
     assert np.abs(fitted[22:27]).max() < 0.1
 
