@@ -110,7 +110,7 @@ class JobFolder:
 
     def result(self) -> Result:
         """Of any kind but a batch, whose clips are read one at a time from `parts`."""
-        return SHAPES[self.order.kind].result.model_validate_json(next(self.parts()))
+        return self._parsed(next(self.parts()), SHAPES[self.order.kind].result, "result")
 
     def kept_upload(self) -> Path:
         if not (self.order.keep and self.upload.exists()):
@@ -167,11 +167,15 @@ class JobFolder:
 
     def _read(self, path: Path, record: type[_Stored]) -> _Stored | None:
         try:
-            return record.model_validate_json(path.read_bytes())
+            return self._parsed(path.read_bytes(), record, path.name)
         except FileNotFoundError:
             return None
+
+    def _parsed(self, text: bytes, record: type[_Stored], name: str) -> _Stored:
+        try:
+            return record.model_validate_json(text)
         except ValidationError as error:
-            detail = f"The {path.name} of job {self.id} is damaged, or from a later microexpr."
+            detail = f"The {name} of job {self.id} is damaged, or from a later microexpr."
             raise SetupError(Code.UNAVAILABLE, detail) from error
 
 

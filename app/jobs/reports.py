@@ -9,7 +9,7 @@ from microexpr.app.reports.clip import clip_report
 from microexpr.app.reports.data import data_sections
 from microexpr.app.reports.evaluation import evaluation_report
 from microexpr.app.reports.page import Report
-from microexpr.app.reports.recording import recording_report, strongest_stills
+from microexpr.app.reports.recording import MOST_PICTURED, recording_report, strongest_stills
 from microexpr.core.analysis import examine
 from microexpr.core.engine import Engine
 from microexpr.core.results import Analysis
@@ -33,7 +33,7 @@ def job_report(folder: JobFolder, engine: Engine) -> Report:
             stills = strongest_stills(folder.kept_upload(), result, options, engine, unreported)
             return recording_report(order.name, result, stills)
         case Spotting():
-            return recording_report(order.name, result, [[] for _ in result.events])
+            return recording_report(order.name, result, [[]] * MOST_PICTURED)
         case _:
             assert isinstance(result, DatasetEvaluation | Training)
             return report_of(result)

@@ -18,7 +18,7 @@ from microexpr.core.options import Options
 from microexpr.core.spotting.results import Spotting
 from microexpr.models.evaluation.work import Progress
 
-_MOST_PICTURED = 50  # events; each is measured again
+MOST_PICTURED = 50  # events; each is measured again
 _STAGE = "Picturing events"
 _FLOW_NOTE = "Colour shows which way skin moved, read from the wheel's centre outwards."
 
@@ -64,7 +64,7 @@ def strongest_stills(
     source: Source, result: Spotting, options: Options, engine: Engine, progress: Progress
 ) -> list[list[Still]]:
     """In the order of their ranks."""
-    events, stills = ranked(result)[:_MOST_PICTURED], []
+    events, stills = ranked(result)[:MOST_PICTURED], []
     for done, event in enumerate(events):
         progress(_STAGE, done, len(events))
         try:

@@ -80,6 +80,16 @@ def test_a_job_from_a_later_release_is_named_and_hides_no_other(data_dir):
         assert client.delete(f"/v1/jobs/{order.parent.name}").status_code == 204
 
 
+def test_a_damaged_result_is_named(data_dir):
+    shutil.copytree(FORMAT_1, data_dir)
+    (result,) = data_dir.glob("jobs/*/results/0.json")
+    result.write_bytes(result.read_bytes()[:100])
+    with in_process(Settings(data_dir=data_dir)) as client:
+        answer = client.get(f"/v1/jobs/{result.parents[1].name}/result?format=events")
+
+        assert "result of job" in problem(answer, 503, "unavailable")["detail"]
+
+
 def test_a_page_waits_for_the_device_only_if_there_is_a_place(data_dir):
     shutil.copytree(FORMAT_1, data_dir)
     with in_process(Settings(data_dir=data_dir, max_requests=1)) as client:
