@@ -42,6 +42,7 @@ class Sampler:
         self.warnings: list[Notice] = []
         self.clips: list[Clip] = []
         self._matches: list[list[Clip]] = []
+        self._names: set[str] = set()
         self._index, self._database, self._reading = index, database, reading
         self._long_videos = database is not None and database.long_videos
         self._subjects = _spellings((row[Column.SUBJECT] for row in coding.rows), subject_key)
@@ -131,7 +132,8 @@ class Sampler:
     def _unique_name(self, name: str, onset: int | None, row: Row) -> str:
         if self._long_videos:
             name = f"{name}@{onset}"
-        taken = any(sample.name == name for sample in self.samples)
+        taken = name in self._names
+        self._names.add(name)
         return f"{name} (line {row.line})" if taken else name
 
     def _warn_of_unused_clips(self) -> None:
