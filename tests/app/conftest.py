@@ -13,10 +13,7 @@ from tests.app.serving import UPLOAD_LIMIT_BYTES, running_server
 
 
 @pytest.fixture(autouse=True)
-def own_settings(monkeypatch, tmp_path):
-    for name in list(os.environ):
-        if name.startswith("MICROEXPR_") and name != "MICROEXPR_WEIGHTS_DIR":
-            monkeypatch.delenv(name)
+def own_data_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("MICROEXPR_DATA_DIR", str(tmp_path / "data"))
 
 

@@ -1,7 +1,6 @@
 """Small simulated footage, its undisturbed results, and the means to start programs."""
 
 import json
-import os
 
 import numpy as np
 import pytest
@@ -15,13 +14,6 @@ from microexpr.core.simulation.portrait import Portrait
 from microexpr.core.simulation.sample import stage
 from microexpr.core.spotting.options import SpotOptions
 from tests.jobs.running import Program, findings
-
-
-@pytest.fixture(autouse=True)
-def own_settings(monkeypatch):
-    for name in list(os.environ):
-        if name.startswith("MICROEXPR_") and name != "MICROEXPR_WEIGHTS_DIR":
-            monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="package")

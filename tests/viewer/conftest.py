@@ -1,6 +1,5 @@
 """One service that asks for a key, simulated footage, and jobs on it."""
 
-import os
 from contextlib import contextmanager
 from zipfile import ZipFile
 
@@ -21,13 +20,9 @@ from tests.viewer.service import APEXES, FIRST_IMAGE, FPS, KEY, finished_job
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        for name in list(os.environ):
-            if name.startswith("MICROEXPR_") and name != "MICROEXPR_WEIGHTS_DIR":
-                patch.delenv(name)
-        with running_server(tmp_path_factory.mktemp("data"), {"MICROEXPR_API_KEY": KEY}) as running:
-            running.client.headers["Authorization"] = f"Bearer {KEY}"
-            yield running
+    with running_server(tmp_path_factory.mktemp("data"), {"MICROEXPR_API_KEY": KEY}) as running:
+        running.client.headers["Authorization"] = f"Bearer {KEY}"
+        yield running
 
 
 @pytest.fixture(scope="package")
