@@ -28,6 +28,7 @@ from microexpr.core.errors import MicroexprError
 _RECOVERIES = 2
 _RETRY_SECONDS = 5
 _LISTEN_SECONDS = 0.25
+_SPARE_CLIPS = 2  # held ready, so that no core waits for the next look at the queue
 # A signal to the whole process group may kill a decoder a moment before it is noticed here.
 _DOUBT_SECONDS = 0.2
 _WORK: dict[JobKind, Callable[[Assignment], None]] = {
@@ -47,7 +48,7 @@ class Worker:
     def __init__(self, settings: Settings) -> None:
         self._jobs = Jobs(settings)
         self._analyzer = Analyzer(settings, isolated=True)
-        # Beside a GPU's worker, a CPU's is handed more clips than it should work on at once.
+        # It is handed more clips than it should work on at once.
         self._clip_turns = Semaphore(self._analyzer.engine.clips_at_once)
         self._presence = Presence(settings)
         self._stopping = Event()
@@ -56,7 +57,8 @@ class Worker:
     def start(self) -> None:
         """It takes no task until it can analyse, so that a broken machine fails no job."""
         self._analyzer.self_test()
-        _patiently(lambda: self._jobs.queue.widen_batches(self._analyzer.engine.clips_at_once))
+        reserved = self._analyzer.engine.clips_at_once + _SPARE_CLIPS
+        _patiently(lambda: self._jobs.queue.widen_batches(reserved))
         DBOS(config=_patiently(lambda: self._jobs.queue.worker_config(self._presence.name)))
 
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_RECOVERIES)
