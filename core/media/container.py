@@ -6,6 +6,7 @@ import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
@@ -25,26 +26,30 @@ _EXACT_WITH_THREADS = {"ffv1", "prores"}
 SLICE_THREADS = max(1, min(8, (os.cpu_count() or 1) // 2))
 
 
+class Track(NamedTuple):
+    """What the first opening of a file found out, by decoding its first pictures."""
+
+    stream_index: int
+    reorder_depth: int
+
+
 @contextmanager
-def open_stream(
-    path: Path, limits: Limits, reorder_depth: int | None = None
-) -> Iterator[VideoStream]:
+def open_stream(path: Path, limits: Limits, known: Track | None = None) -> Iterator[VideoStream]:
     """The file's main video stream, with a decoder that reports damage rather than hiding it.
 
-    To describe a file, FFmpeg decodes its first pictures. The `reorder_depth` from an earlier
-    opening spares that, and leaves a stream that is fit for decoding alone.
+    A track that is `known` opens sooner, and is then fit for decoding alone.
     """
     # FFmpeg counts padded rows, so its own cap on pixels is a backstop above our exact check.
     cap = {"max_pixels": str(min(2 * limits.pixels + 2**16, 2**31 - 1))}
-    probing = cap if reorder_depth is None else {**cap, "skip_frame": "all"}
+    probing = cap if known is None else {**cap, "skip_frame": "all"}
     with _open_container(path, probing) as container:
-        stream = _main_stream(container)
-        if reorder_depth is None:
+        stream = _main_stream(container, known)
+        if known is None:
             # A decoder that met the cap has forgotten the size.
             size = (stream.width, stream.height) if stream.width else _declared_size(path)
             limits.check_frame_size(*size)
         else:
-            stream.codec_context.reorder_depth = reorder_depth
+            stream.codec_context.reorder_depth = known.reorder_depth
         stream.codec_context.options = {**cap, "err_detect": "crccheck+explode"}
         threaded = stream.codec_context.codec.canonical_name in _EXACT_WITH_THREADS
         stream.codec_context.thread_type = "SLICE"
@@ -91,8 +96,9 @@ def _declared_size(path: Path) -> tuple[int, int]:
         return stream.width, stream.height
 
 
-def _main_stream(container: InputContainer) -> VideoStream:
-    stream = container.streams.best("video")
+def _main_stream(container: InputContainer, known: Track | None = None) -> VideoStream:
+    # Which of several is best depends on how the file was probed.
+    stream = container.streams[known.stream_index] if known else container.streams.best("video")
     if not isinstance(stream, VideoStream):
         raise InputError(Code.UNDECODABLE, "The file has no video track. Give a video of a face.")
     if stream.codec_context is None:

@@ -14,7 +14,7 @@ from microexpr.core.errors import Code, InputError
 from microexpr.core.limits import Limits
 from microexpr.core.media import notices
 from microexpr.core.media.clip import Clip, Frame, file_sha256
-from microexpr.core.media.container import open_stream
+from microexpr.core.media.container import Track, open_stream
 from microexpr.core.media.decoding import DamageError, decode, slots_count_frames
 from microexpr.core.media.picture import PictureConverter
 from microexpr.core.media.ranges import (
@@ -44,7 +44,7 @@ class VideoClip(Clip):
             timeline = self._read_timeline(stream)
             stated_fps = float(stream.codec_context.framerate or 0)
             self._pixel_aspect = stream.sample_aspect_ratio
-            self._reorder_depth = stream.codec_context.reorder_depth
+            self._track = Track(stream.index, stream.codec_context.reorder_depth)
         with self._reopened() as stream:
             skipped, picture = _first_picture(stream, timeline)
             limits.check_frame_size(picture.width, picture.height)
@@ -92,7 +92,7 @@ class VideoClip(Clip):
         return file_sha256(self._path)
 
     def _reopened(self) -> AbstractContextManager[VideoStream]:
-        return open_stream(self._path, self._limits, self._reorder_depth)
+        return open_stream(self._path, self._limits, self._track)
 
     def _read_timeline(self, stream: VideoStream) -> Timeline:
         """The timeline as far as the range needs it, however long the recording."""

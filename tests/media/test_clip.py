@@ -87,6 +87,14 @@ def test_pixels_are_the_callers_to_change(source):
     assert [files.index_of(frame.pixels) for frame in clip.frames()] == list(range(12))
 
 
+def test_changing_a_frame_spoils_none_that_is_predicted_from_it(tmp_path):
+    path, taken = files.write_video(tmp_path / "clip", FRAMES), []
+    for frame in open_clip(path, Options(), Limits()).frames():
+        taken.append(frame.pixels.copy())
+        frame.pixels[:] = 0
+    np.testing.assert_array_equal(taken, read(path).pixels)
+
+
 @pytest.mark.parametrize("field", ["start_frame", "end_frame"])
 def test_a_range_past_the_end_names_its_field(source, field):
     error = refusal(source, fps=25, **{field: 12})

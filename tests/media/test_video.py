@@ -235,3 +235,21 @@ def test_packets_that_show_nothing_are_not_counted_as_frames(path, tmp_path):
     assert clip.times == pytest.approx([0, 0.04, 0.12, 0.16, 0.2])
     assert "truncated" not in clip.warnings
     assert refusal(path, end_frame=5).field == "end_frame"
+
+
+@pytest.mark.parametrize("container", ["matroska", "mpegts", "avi"])
+@pytest.mark.parametrize("codec", ["libx264", "mpeg4"])
+def test_of_two_tracks_one_is_read_whole(tmp_path, container, codec):
+    lengths = {96: 40, 192: 60}  # by width
+    with av.open(tmp_path / "two", "w", container) as output:
+        streams = [output.add_stream(each, rate=30) for each in (codec, "libx264")]
+        for stream, width in zip(streams, lengths, strict=True):
+            stream.width, stream.height = width, 64
+        for index in range(60):
+            for stream in (each for each in streams if index < lengths[each.width]):
+                pixels = numbered_frames(index + 1, stream.width)[index]
+                output.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray")))
+        for stream in streams:
+            output.mux(stream.encode())
+    clip = read(tmp_path / "two")
+    assert (clip.indices, clip.warnings) == (list(range(lengths[clip.pixels.shape[2]])), {})
