@@ -19,7 +19,8 @@ from microexpr.core.tracking.relay import pulled_back
 from microexpr.core.tracking.shading import Shading
 
 PAPER_FLOW = FlowSettings(iterations=(2, 3, 4, 4), influence=hampel, outlier=0.2)
-_SKIN_FLOW = FlowSettings(read_share=0.75)  # a face covers up to 73% of the canvas's cells
+# Of the fullest faces this leaves out a few cells at the rim, with 0.02% of the mask's weight.
+_SKIN_FLOW = FlowSettings(read_share=0.75)
 
 
 class Reading(NamedTuple):

@@ -9,12 +9,14 @@ from PIL import Image
 from microexpr import InputError
 from microexpr.core.limits import Limits
 from microexpr.core.media.source import open_clip
+from microexpr.core.options import Options
 from microexpr.core.simulation.scene import Course
 from microexpr.core.spotting import renewal, segments
 from microexpr.core.spotting.following import Follower
 from microexpr.core.spotting.options import SpotOptions
 from microexpr.core.spotting.results import Segment
 from microexpr.core.tracking.reference import choose_reference
+from microexpr.models.emotions import EmotionReader
 from tests.spotting.interview import APEXES, BLINK_FRAMES, FPS, FRAMES, STARTS, apexes
 
 
@@ -136,9 +138,11 @@ def test_what_is_too_long_to_analyse_can_be_spotted(analyzer, interview):
     assert strict.spot(interview, options).clip.frames == 20
 
 
-def test_a_model_that_needs_other_settings_has_each_event_measured_again(interview, spot):
+def test_a_model_that_needs_other_settings_has_each_event_measured_again(analyzer, interview, spot):
     usual, other = (spot(interview, end_frame=45, alignment=a) for a in (None, "flow_domain"))
     assert other.events[0].emotion.label == usual.events[0].emotion.label == "positive"
+    own = EmotionReader(analyzer.store.get("starter"), Options()).read(other.events[0], None)[0]
+    assert other.events[0].emotion.probabilities != own.probabilities
 
 
 def test_a_recording_without_a_face_is_refused(spot):
