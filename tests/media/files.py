@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -94,12 +95,19 @@ def write_video(
             stream.codec_context.sample_aspect_ratio = pixel_aspect
         if sound_seconds:
             _add_silence(output, sound_seconds)
-        for index, pixels in enumerate(frames):
-            picture = _picture(pixels, pixel_format)
-            picture.pts = index if times_ms is None else times_ms[index]
-            output.mux(stream.encode(picture))
-        output.mux(stream.encode())
+        # Under root, SVT-AV1 gives its caller's thread real-time priority for good. Every later
+        # test's server would inherit it, and two that spin would never let go of the cores.
+        with ThreadPoolExecutor(1) as aside:
+            aside.submit(_encode, stream, frames, pixel_format, times_ms).result()
     return path
+
+
+def _encode(stream, frames, pixel_format, times_ms):
+    for index, pixels in enumerate(frames):
+        picture = _picture(pixels, pixel_format)
+        picture.pts = index if times_ms is None else times_ms[index]
+        stream.container.mux(stream.encode(picture))
+    stream.container.mux(stream.encode())
 
 
 def image_bytes(pixels, suffix=".png", **save_options):
