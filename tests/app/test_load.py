@@ -91,7 +91,12 @@ def test_a_disk_that_fills_during_an_upload_is_a_clear_error(clips, monkeypatch,
 
 @pytest.mark.parametrize(("harm", "word"), [(signal.SIGKILL, "crashed"), (signal.SIGSTOP, "hung")])
 def test_a_failing_decoder_costs_one_request_a_clear_error(strict, clips, harm, word):
+    answers = []
+
     def reading():
+        # A small clip may be decoded between two looks, so it is sent until a decoder is caught.
+        if not answers or answers[-1].done():
+            answers.append(pool.submit(post_clip, strict.client, clips / "smile.mp4"))
         for decoder in strict.decoders():
             decoder.suspend()
             eventually(lambda: decoder.status() == psutil.STATUS_STOPPED)  # noqa: B023
@@ -101,9 +106,8 @@ def test_a_failing_decoder_costs_one_request_a_clear_error(strict, clips, harm, 
         return None
 
     with ThreadPoolExecutor() as pool:
-        answer = pool.submit(post_clip, strict.client, clips / "smile.mp4")
         eventually(reading).send_signal(harm)
-        assert word in problem(answer.result(), 422, "decoder_failed")["detail"]
+        assert word in problem(answers[-1].result(), 422, "decoder_failed")["detail"]
     assert strict.uploads() == []
     assert post_clip(strict.client, clips / "still.mp4").status_code == 200
 
