@@ -214,7 +214,8 @@ def test_a_playlist_cannot_open_another_file(tmp_path, monkeypatch, playlist, na
 
 @pytest.mark.parametrize("form", VIDEO_FORMS)
 def test_frames_far_over_the_pixel_limit_are_refused_by_name(path, form):
-    write_video(path, numbered_frames(2, 384, 256), **VIDEO_FORMS[form])
+    # From only two frames, x265 may give decoding times that the muxer refuses.
+    write_video(path, numbered_frames(4, 384, 256), **VIDEO_FORMS[form])
     assert "384×256 has 98,304 pixels" in refusal(path, Limits(pixels=1000)).detail
 
 
