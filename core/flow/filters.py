@@ -60,7 +60,7 @@ def halve(images: Tensor) -> Tensor:
 
 
 def resize(fields: Tensor, shape: Sequence[int]) -> Tensor:
-    """Fields `(T, C, h, w)` bilinearly; twice as fast as the channels of one image."""
+    """Fields `(T, C, h, w)` bilinearly. Taking them as one image's channels halves the time."""
     resized = functional.interpolate(fields.flatten(0, 1)[None], tuple(shape), mode="bilinear")
     return resized.view(*fields.shape[:2], *shape)
 

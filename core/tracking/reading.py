@@ -51,10 +51,11 @@ class Reader(Instrument):
         )
         weights = canvas.tensor(canvas.steady_skin).flatten()
         self._weights = weights / weights.sum()
-        relative = reference / self._brightness(halve(reference[None]))[0]
+        half = halve(reference[None])
+        relative = reference / self._brightness(half)[0]
         variance = ((relative - 1).square() * steady).sum() / steady.sum()
         self._contrast = variance.sqrt().clamp(min=0.02)
-        first, half = self._levelled(reference[None], halve(reference[None]))
+        first, half = self._levelled(reference[None], half)
         matched = texture(first) if method.texture_flow else first
         if method.texture_flow:
             self._solver = FlowSolver(matched, PAPER_FLOW)
